@@ -219,3 +219,17 @@ def test_matlab_s_further_columns():
 def test_a_long_table_keeps_its_header_and_every_row():
     found = named(read("         loss    gain\n" + "".join(f"m{i:<4} {i + 0.5:7} {i + 0.25:7}\n" for i in range(1000))))
     assert found == {f"m{i} / {name}": str(i + x) for i in range(1000) for name, x in (("loss", 0.5), ("gain", 0.25))}
+
+
+def test_brackets_under_a_row_do_not_end_the_table():
+    listing = """\
+                 (1)         (2)         (3)
+Treated        0.281***                0.351***
+             (0.017)                 (0.035)
+             [0.000]                 [0.004]
+Age                        0.010       0.002
+                         (0.028)     (0.022)
+                         [0.722]     [0.985]
+"""
+    printed = named(read(listing.encode(), "a.log"))
+    assert (printed["Treated / (3)"], printed["Age / (2)"], printed["Age / (3)"]) == ("0.351", "0.010", "0.002")

@@ -196,3 +196,9 @@ def test_another_papers_outputs_get_no_verdict(seed):
     cells = table_of([[f"{draw.uniform(80, 95):.{digits}f}" for _ in range(4)] for _ in range(6)])
     output = grid([[round(draw.uniform(80, 95), 3) for _ in range(6)] for _ in range(300)])
     assert set(verdicts(compared(cells, output)).values()) == {"not_measured"}
+
+
+def test_a_number_that_is_printed_in_another_column_does_not_differ():
+    lines = [f"qa: {a}   {b}   {c}" for a, b, c in VALUES[:3]] + ["qa: 78.0492   88.5173             12.3456"]
+    results = compared(table_of(printed(VALUES)), "\n".join(lines) + "\n")
+    assert not_matching(results) == {"Elm|South": "not_measured"}

@@ -29,6 +29,8 @@ _DEGREES_OF_FREEDOM = re.compile(r"\(df ?= ?[0-9;, ]+\)")
 # Stata draws one bar, after the rows' names, and parts the columns by spaces alone.
 _STUB_RULE = re.compile(r"\s*-+\+-+(?:\+-+)?(?:\s|$)")
 _LIST = re.compile(r"\s*(?:\[[0-9]+\] |(?:array\(|tensor\()?\[[\[ ]*[-+.0-9]+(?:,? |e|\]))")
+# A standard error, a p-value or an interval under each coefficient of a row
+_BRACKETS_UNDER_A_ROW = re.compile(r"(?: {2,}+\[ *[-+.0-9e]++(?:, ?[-+.0-9e]++)?\]\**+)++\s*")
 _COLUMNS = re.compile(r" +Columns? [0-9]+(?: (?:through|and) [0-9]+)?:?\s*")  # MATLAB and Octave
 _FRAMED = re.compile(r"[ 0-9.]*\| [^|]*\S  +\S[^|]*\|\s*")
 _LONGEST_TITLE = 200
@@ -175,7 +177,7 @@ class LogReader:
             "dtype: " in text
             or len(text) > 50 * MAX_LINE
             or _DASHED_TITLE.fullmatch(text)
-            or _LIST.match(text)
+            or (_LIST.match(text) and not (kind == " " and _BRACKETS_UNDER_A_ROW.fullmatch(text)))
             or self._lines.is_in_list
         ):
             return ""

@@ -8,6 +8,7 @@ from citeark_cap.content import Inventory, Measurement
 from citeark_engine._outputs import Label
 from citeark_engine._pairing._by_value import ByValue
 from citeark_engine._pairing._candidates import as_a_percentage, is_far_fetched
+from citeark_engine._pairing._crosswise import swapped
 from citeark_engine._pairing._names import Names
 from citeark_engine._pairing._parts import parts_placed_with, with_parts
 from citeark_engine._pairing._printed import Printed, Slot, printed_numbers
@@ -76,6 +77,8 @@ def decide(
     in_tables = {each.found[0].key for (name, _), each in pairs.items() if by_id[name].table and name not in candidates}
     by_digits = by_value.digits(left, candidates).items()
     adopt({slot: each for slot, each in by_digits if not (by_id[slot[0]].table and each.found[0].key in in_tables)})
+
+    pairs |= swapped([each for each in results if each.id not in told], pairs, names)
 
     # 4. A person is asked only about what could be the number.
     settled = {each.found[0].key for each in pairs.values() if each.standing != "candidate" and not each.combine}

@@ -93,6 +93,8 @@ class Judge:
                 return f"Most other numbers of its {word} disagree too, so this may be another result."
         if strictly and not self._is_like_its_neighbours(cell, spot[0]):
             return "The output there is of another kind than its neighbours."
+        if strictly and any(self._is_out_of_line(cell, spot[0], axis) for axis in (ROWS, COLUMNS)):
+            return "The output there is not printed under its neighbours."
         if strictly and self._is_reversed(cell) and any(self._has_reversed_neighbour(cell, axis) for axis in (0, 1)):
             return "It and others beside it have the opposite sign, as when a contrast is taken the other way round."
         return None
@@ -259,6 +261,17 @@ class Judge:
             for beside, above, corner in rectangles
         )
         return 2 * fitting >= len(rectangles)
+
+    def _is_out_of_line(self, cell: Cell, index: int, axis: int) -> bool:
+        """Where spaces set numbers under each other, an empty cell shifts a count along the line, but not the print."""
+        own, *mates = (self._pool.entries[each] for each in (index, *(spot[0] for _, spot in self._mates(cell, axis))))
+        mates = [each for each in mates if each.file == own.file and each.line != own.line]
+        number, *others = (each.found[0].output.number for each in (own, *mates))
+        is_padded = all(each.source.text.endswith("  ", 0, each.start) for each in (number, *others))
+        if not is_padded or len({each.line for each in mates}) < 2:
+            return False
+        left, right = max(each.start for each in others), min(each.end for each in others)
+        return left < right and (number.end <= left or number.start >= right)
 
     def _explains_a_line(self, cell: Cell, axis: int) -> bool:
         spots = [self._mapping.spot(each) for each in self._grid.lines[axis][cell.at[axis]] if each in self._agreeing]

@@ -1,6 +1,7 @@
 """What names say about a pair: the recipe and name proposers, the vetoes and the affinities."""
 
+from citeark_engine._pairing._names._marks import marks_of
 from citeark_engine._pairing._names._names import Names
 from citeark_engine._pairing._names._notices import LONGEST_LOG
 
-__all__ = ["LONGEST_LOG", "Names"]
+__all__ = ["LONGEST_LOG", "Names", "marks_of"]

@@ -1,6 +1,6 @@
 """The questions that the rest of pairing asks about names."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from citeark_cap.content import Inventory, Measurement, PartName, Target
@@ -11,6 +11,7 @@ from citeark_engine._pairing._names._by_recipe import RecipeProposer
 from citeark_engine._pairing._names._choice import Quoter, scale_for
 from citeark_engine._pairing._names._constants import against_constant
 from citeark_engine._pairing._names._interest import interest_in
+from citeark_engine._pairing._names._marks import names_of
 from citeark_engine._pairing._names._parts import parts_of
 from citeark_engine._pairing._names._readme import is_unexplained
 from citeark_engine._pairing._names._vetoes import against_any_pair, against_this_pair
@@ -58,6 +59,10 @@ class Names:
     def parts(self, measurement: Measurement, found: Found) -> dict[PartName, Proposal]:
         """Its spread, its interval's ends and its p-value, where the output names them. They stand as `found` does."""
         return parts_of(self._paper.wanted(measurement), found, "name", "confirmed", None)
+
+    def said_of(self, measurement: Measurement) -> Mapping[str, str]:
+        """The words that tell it from other numbers: each as it is compared, and as the paper prints it."""
+        return names_of(self._paper.wanted(measurement))
 
     def affinity(self, measurement: Measurement, found: Found) -> float:
         """From 0 to 1."""
