@@ -232,3 +232,22 @@ def test_a_sentence_that_starts_with_a_tables_name_is_no_caption(page):
     page.lines(72, 100, ["Table 2 shows that the gain is 4.5 points, which is more than anyone had expected of it."])
     document = page.read()
     assert ([block.kind for block in document.blocks], document.gaps) == (["paragraph"], ())
+
+
+@pytest.mark.parametrize(
+    ("rise", "box"), [(7.7, (70, -960, 850, 40)), (0, (70, -100, 850, 900))], ids=["hangs", "stands"]
+)
+def test_a_radical_sign_leaves_its_sentence_whole(tmp_path, rise, box):
+    content = (
+        f"BT /F1 10 Tf 72 700 Td ({SENTENCE}) Tj 0 -12 Td (The effect on ) Tj /F2 10 Tf {rise} Ts <01> Tj"
+        " /F1 10 Tf 0 Ts (PSQI was as large as that on any of the other scores that we had taken.) Tj ET"
+    )
+    x0, y0, x1, y1 = box
+    glyph = f"830 0 {x0} {y0} {x1} {y1} d1 {x0} {y0} {x1 - x0} {y1 - y0} re f"
+    # One stream both draws the glyph and names it.
+    glyph += " 1 begincodespacerange <00> <ff> endcodespacerange 1 beginbfchar <01> <221a> endbfchar"
+    font = f"{bar_font(1, 'radical')} /ToUnicode 5 0 R"
+    document = read(raw_pdf(tmp_path / "paper.pdf", content, [TIMES, font], glyph))
+    assert [block.text for block in document.blocks] == [
+        f"{SENTENCE} The effect on √PSQI was as large as that on any of the other scores that we had taken."
+    ]

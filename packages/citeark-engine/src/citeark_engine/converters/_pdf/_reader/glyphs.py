@@ -288,9 +288,11 @@ class GlyphReader:
         font = self.fonts.get(handle) or self._font(handle, index)
         if not font.name:
             size = self._bitmap_size(index, size)
-        if font.math and _HANGING(font.name):
+        is_unnamed = api.FPDFText_HasUnicodeMapError(page, index) == 1
+        may_hang = turns >= 0 and (is_unnamed or self._text[index] == "√")
+        if (font.math and _HANGING(font.name)) or (may_hang and _hangs(self._ink(index, turns), base, size)):
             base += 0.78 * size
-        unmapped = bool(font.respelling) or api.FPDFText_HasUnicodeMapError(page, index) == 1
+        unmapped = is_unnamed or bool(font.respelling)
         style = self._styles[owner] = (
             _CLIPPED if self._sight.hides(owner) or self._is_speck(owner, size) else turns,
             base,
@@ -320,6 +322,11 @@ class GlyphReader:
         self.api.FPDFText_GetFontInfo(self._page, index, buffer, c_ulong(256), byref(flags))
         font = self.fonts[handle] = describe_font(buffer.value.decode("latin-1"), flags.value)
         return font
+
+
+def _hangs(ink: Rect, base: float, size: float) -> bool:
+    """A radical sign stands on its baseline in some fonts, and in TeX's is drawn from the height of its bar."""
+    return ink.height > 0.8 * size and ink.y0 > base - 0.15 * size
 
 
 def _without_plot_marks(text: str) -> str:
