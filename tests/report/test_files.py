@@ -101,15 +101,19 @@ def drawn(pdf, pages, monitor=None):
     return list(map(int, found)), warnings
 
 
-def test_a_tables_light_shading_keeps_its_colour(tmp_path):
+@pytest.mark.parametrize("colour", [(0xEE, 0xF3, 0xF8), (0xFE, 0xFE, 0xFD), (0xF1, 0xF1, 0xF1)])
+def test_a_tables_light_shading_keeps_its_colour(tmp_path, colour):
     canvas = Canvas(str(tmp_path / "shaded.pdf"), pagesize=(600, 800))
-    canvas.setFillColor("#eef3f8")
+    canvas.setFillColor(f"#{bytes(colour).hex()}")
     canvas.rect(100, 380, 400, 40, stroke=0, fill=1)
     canvas.save()
     inventory = reports.with_paper(caps.inventory(), tmp_path / "shaded.pdf")
     inventory = evolve(inventory, paper=evolve(inventory.paper, pages=1))
     page = images.page_images(inventory, [tmp_path / "shaded.pdf"], Monitor())["1"]
-    assert Image.open(io.BytesIO(page.webp)).getpixel((page.width // 2, page.height // 2)) == (0xEE, 0xF3, 0xF8)
+    picture = Image.open(io.BytesIO(page.data))
+    assert picture.get_format_mimetype() == page.media_type
+    assert picture.convert("RGB").getpixel((page.width // 2, page.height // 2)) == colour
+    assert picture.convert("RGB").getpixel((0, 0)) == (255, 255, 255)
 
 
 def test_a_broken_pdf_gives_a_warning_and_no_pages(tmp_path):
@@ -126,7 +130,7 @@ def test_a_page_that_crashes_or_hangs_the_child_costs_only_itself(pdf, tmp_path,
     worker.write_text(
         f"import json, os, sys, time\nhangs = {str(hangs)!r}\n"
         "request = json.loads(sys.argv[1])\nfor page in request['pages']:\n"
-        f"    page == 2 and {fault}\n    open(f\"{{request['folder']}}/{{page}}-1-1.webp\", 'w')\n"
+        f"    page == 2 and {fault}\n    open(f\"{{request['folder']}}/{{page}}-1-1\", 'w')\n"
     )
     monkeypatch.setattr(images, "_WORKER", worker)
     # Time passes only while a child hangs. The link leads nowhere once that child's folder is removed.

@@ -1,19 +1,29 @@
 """A CAP's data as JSON blocks for a page. Long lists are columns, which the page parses on first use."""
 
+import base64
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from citeark_cap import Cap
 from citeark_cap.graph import Graph
 from citeark_cap.summary import shown_values
+from citeark_engine._report.images import PageImage
 from citeark_engine._report.pairs import excerpts, pairs
 from citeark_engine._report.synopsis import Json, synopsis
 from citeark_engine._report.text import safe_json
 
 
 def block(name: str, value: Any) -> str:
-    text = safe_json(value).replace("<", "\\u003c")
-    return f'<script type="application/json" id="data:{name}">{text}</script>'
+    return _element(name, safe_json(value).replace("<", "\\u003c"))
+
+
+def image_block(name: str, image: PageImage) -> str:
+    """Its address. Base64 holds nothing to escape, and there are megabytes of it."""
+    return _element(name, f'"data:{image.media_type};base64,{base64.b64encode(image.data).decode()}"')
+
+
+def _element(name: str, json: str) -> str:
+    return f'<script type="application/json" id="data:{name}">{json}</script>'
 
 
 def _columns(name: str, rows: Sequence[Json]) -> Iterator[str]:

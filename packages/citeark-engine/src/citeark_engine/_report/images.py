@@ -26,7 +26,11 @@ _WORKER = Path(__file__).with_name("images_worker.py")
 class PageImage(NamedTuple):
     width: int
     height: int
-    webp: bytes
+    data: bytes
+
+    @property
+    def media_type(self) -> str:
+        return "image/png" if self.data.startswith(b"\x89PNG") else "image/webp"
 
 
 def documents(inventory: Inventory) -> tuple[Paper, ...]:
@@ -68,7 +72,7 @@ def kept_pages(pdf: Path, pages: Sequence[int], monitor: Monitor, cache: Path) -
     for page, image in draw_pages(pdf, [page for page in pages if page not in images], monitor).items():
         images[page] = image
         with suppress(OSError):  # It is drawn again the next time.
-            write_atomically(folder / f"{page}-{image.width}-{image.height}.webp", image.webp)
+            write_atomically(folder / f"{page}-{image.width}-{image.height}", image.data)
     return dict(sorted(images.items()))
 
 
@@ -140,7 +144,7 @@ def _draw(paper: Path, pages: Sequence[int], monitor: Monitor) -> dict[int, Page
 
 def _images_in(folder: Path, pages: Sequence[int]) -> dict[int, PageImage]:
     images = {}
-    for path in folder.glob("[0-9]*.webp"):
+    for path in folder.glob("[0-9]*"):
         number, width, height = map(int, path.stem.split("-"))
         if number in pages:
             images[number] = PageImage(width, height, path.read_bytes())
@@ -151,5 +155,5 @@ def _wait(child: Process, folder: Path, monitor: Monitor) -> None:
     drawn, since = 0, time.monotonic()
     while child.poll() is None and time.monotonic() - since < STALL_SECONDS:
         monitor.sleep(0.03)
-        if (count := len(list(folder.glob("*.webp")))) > drawn:
+        if (count := len(os.listdir(folder))) > drawn:  # noqa: PTH208 - It is asked thirty times a second.
             drawn, since = count, time.monotonic()

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from html import escape
 from typing import Literal, NamedTuple
 
-from citeark_engine._report.blocks import StudyData, block
+from citeark_engine._report.blocks import StudyData, block, image_block
 from citeark_engine._report.bundles import page_script, page_style
 from citeark_engine._report.images import PageImage
 from citeark_engine._report.text import MARKER, Language, phrases, speaker
@@ -52,7 +52,7 @@ def render_page(
         block("options", options),
         block("text", phrases(data.cap.kind)),
         *data.blocks(with_excerpts=True),
-        *(block(f"page.{key}", base64.b64encode(image.webp).decode()) for key, image in images.items()),
+        *(image_block(f"page.{key}", image) for key, image in images.items()),
     ]
     title, say = escape(without_controls(data.cap.inventory.paper.title)), speaker(language or "en", data.cap.kind)
     lines = data.synopsis["headline"] + [("comparison.nothing_run", {})] * bool(data.cap.comparison)

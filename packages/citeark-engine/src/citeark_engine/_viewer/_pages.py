@@ -6,7 +6,7 @@ from citeark_cap import Cap
 from citeark_cap.content import Inventory
 from citeark_engine._monitor import Monitor
 from citeark_engine._pipeline._workspace import Workspace
-from citeark_engine._report.images import documents, find_document, is_pdf, kept_pages, page_key
+from citeark_engine._report.images import PageImage, documents, find_document, is_pdf, kept_pages, page_key
 from citeark_engine.report import render_html
 
 
@@ -26,10 +26,9 @@ def page_keys(work_dir: Path, inventory: Inventory) -> dict[str, tuple[Path, int
     }
 
 
-def page_image(work_dir: Path, file: Path, page: int) -> bytes | None:
-    """As WebP, or None if it cannot be drawn."""
-    image = kept_pages(file, [page], Monitor(), Workspace(work_dir).cache).get(page)
-    return image.webp if image else None
+def page_image(work_dir: Path, file: Path, page: int) -> PageImage | None:
+    """None if it cannot be drawn."""
+    return kept_pages(file, [page], Monitor(), Workspace(work_dir).cache).get(page)
 
 
 def offline_report(work_dir: Path, cap: Cap) -> str:

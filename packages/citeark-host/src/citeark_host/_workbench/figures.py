@@ -42,7 +42,7 @@ def _picture(call: Call) -> Response:
         return file_response(path.read_bytes(), mimetypes.guess_type(path.name)[0] or "image/webp", path.name)
     if (image := page_image(call.work_dir, path, call.whole_number("page") or 1)) is None:
         raise InputError(f"{path.name} could not be drawn.")
-    return file_response(image, "image/webp")
+    return file_response(image.data, image.media_type)
 
 
 ROUTES = [

@@ -181,7 +181,7 @@ def _page_image(call: Call) -> Response:
         raise RefusalError("The paper has no such page.", 404)
     if (image := page_image(work_dir, *place)) is None:
         raise InputError("This page could not be drawn.")
-    response = file_response(image, "image/webp")
+    response = file_response(image.data, image.media_type)
     response.headers["Cache-Control"] = "private, max-age=3600"
     return response
 

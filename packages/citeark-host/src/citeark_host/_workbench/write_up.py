@@ -131,7 +131,7 @@ def _page(call: Call) -> Response:
     pages = _pages(pdf, _version(pdf))
     if place is None or place >= len(pages):
         raise RefusalError("The paper has no such page.", 404)
-    return file_response(pages[place].webp, "image/webp")
+    return file_response(pages[place].data, pages[place].media_type)
 
 
 def _download(call: Call) -> Response:

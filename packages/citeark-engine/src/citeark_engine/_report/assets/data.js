@@ -75,6 +75,6 @@ const pageUrls = new Map();
 
 function pageUrl(key) {
   if (options.pageFolder) return options.pageFolder + key;
-  if (!pageUrls.has(key)) pageUrls.set(key, `data:image/webp;base64,${block(`page.${key}`)}`);
+  if (!pageUrls.has(key)) pageUrls.set(key, block(`page.${key}`));
   return pageUrls.get(key);
 }
