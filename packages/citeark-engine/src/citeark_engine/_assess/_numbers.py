@@ -11,12 +11,14 @@ from citeark_cap.grading import Paired, grade_run, grade_supplied, not_measured,
 from citeark_engine._assess._guards import Guards
 from citeark_engine._assess._samples import Samples
 from citeark_engine._io.blobs import BlobStore
+from citeark_engine._io.collector import collecting_seldom
 from citeark_engine._pairing import Pair, Proposer, Refusal, pair_attempts, pair_supplied
 
 _NOT_FOUND = Refusal("not_found", "No output was found for it.")
 _NO_RESULT = {"setting": "It is a setting, not a result.", "quoted": "The paper takes it from other work."}
 
 
+@collecting_seldom()
 def assess_numbers(
     plan: Plan, attempts: Sequence[Attempt], *, blobs: BlobStore, code: Path | None, propose: Proposer | None = None
 ) -> tuple[Result, ...]:
@@ -41,6 +43,7 @@ def assess_numbers(
     return tuple(graded.get(each.id) or unpaired(each) for each in plan.inventory.measurements)
 
 
+@collecting_seldom()
 def assess_outputs(
     inventory: Inventory, outputs: Sequence[Evidence], *, blobs: BlobStore, propose: Proposer | None = None
 ) -> tuple[Result, ...]:

@@ -47,7 +47,7 @@ _BOUND = re.compile(r"(?<![-=<>|%])(?:\$?(?P<sign>[<>≤≥])=?\$?|\\text(?P<wor
 _STARS = re.compile(
     r"(?:[ $]?(?:\^|\\sym|\\textsuperscript)?\{?| {2,4})((?:\\?\*){1,4}|∗{1,4})(?![\w*]| [0-9]+\b(?!\.))"
 )
-_parsed = lru_cache(maxsize=4096)(parse_number)
+_parsed = lru_cache(maxsize=2**15)(parse_number)
 _STYLE = r"\\(?:text|math|bf|it|em|bm|bold|underline|uline|cellcolor|color|num|hl|best|small)[a-z]*"
 _MARKUP = rf"(?:{_STYLE}(?:\{{[a-z!][a-z!0-9]*\}})?|</?[a-z]+>|\$(?!-\$)|[\s*_{{}}`'\"])*+"
 _SPREAD = rf"(?:[_^]?{_MARKUP}{PLUS_MINUS}|[(\[])"

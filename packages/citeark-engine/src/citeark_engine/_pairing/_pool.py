@@ -172,16 +172,16 @@ class Pool:
 
     def distance(self, known: int, other: int) -> float:
         """The cost of naming `other` to someone who knows where `known` stands."""
-        _, _, file, line, column, _, shape, _, _ = self.entries[known]
-        _, _, its_file, its_line, its_column, _, its_shape, _, _ = self.entries[other]
+        first, second = self.entries[known], self.entries[other]
+        down, across = second.line - first.line, second.column - first.column
         cost = self.anywhere + 2
-        if column == its_column and shape == its_shape:
-            cost = 2.5 + math.log2(len(self._kinds[shape, column]))
-        if file != its_file or known == other:
+        if not across and first.shape == second.shape:
+            cost = 2.5 + math.log2(len(self._kinds[first.shape, first.column]))
+        if first.file != second.file or known == other:
             return cost
-        if other == known + 1 or (its_line == line + 1 and its_column == column):
+        if other == known + 1 or (down == 1 and not across):
             return 2.0
-        area = 1.3 * (1 + abs(its_line - line)) * (1 + abs(its_column - column) / PARTS_A_CELL)
+        area = 1.3 * (1 + abs(down)) * (1 + abs(across) / PARTS_A_CELL)
         return min(cost, 2.5 + 1.4 * math.log2(min(1 + abs(other - known), area)))
 
     def proposal(

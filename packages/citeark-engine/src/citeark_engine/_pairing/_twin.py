@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
@@ -103,15 +104,20 @@ def _by_macro(measurements: Sequence[Measurement], file: OutputFile) -> Iterator
 
 class _Twin:
     def __init__(self, file: OutputFile, text: _Text) -> None:
-        self._text = text
-        self._found = {}
-        for output in file.outputs:
-            if output.number.value is not None:
-                sign = len(output.number.text.encode()) - len(output.number.text.lstrip("+-−–$").encode())
-                self._found[output.number.span()[0] + sign] = Found(file, output)
+        self._file, self._text = file, text
         self._places: dict[tuple[bytes, ...], list[int]] = defaultdict(list)
         for place, triple in enumerate(_triples(text.tokens)):
             self._places[triple].append(place)
+
+    @cached_property
+    def _found(self) -> dict[int, Found]:
+        """By the offset of their first digit. Most files turn out to be no twin, and never need it."""
+        found = {}
+        for output in self._file.outputs:
+            if output.number.value is not None:
+                sign = len(output.number.text.encode()) - len(output.number.text.lstrip("+-−–$").encode())
+                found[output.number.span()[0] + sign] = Found(self._file, output)
+        return found
 
     def of_sentences(self, sentences: Sequence[tuple[_Text, list[Measurement]]]) -> Iterator[tuple[Slot, float, Found]]:
         for text, measurements in sentences:

@@ -33,13 +33,14 @@ def parts_of(
     if measurement.spread is None and measurement.interval is None and measurement.stars is None:
         return {}
     beside = _beside(found)
-    said = " ".join((measurement.quote or "", wanted.caption, *measurement.row, *measurement.column))
+    texts = (measurement.quote or "", wanted.caption, " ".join(measurement.row), " ".join(measurement.column))
+    said = " ".join(filter(None, texts))
     chosen: dict[PartName, Output | None] = {}
     if measurement.spread is not None:
         kinds = {"standard_error": {"se"}, "runs": {"std"}, "subjects": {"std"}}.get(
             measurement.spread_kind or "", set()
         )
-        kinds = {"std", "se"}.intersection(words(said)) or kinds
+        kinds = {"std", "se"}.intersection(word for text in texts for word in words(text)) or kinds
         chosen["spread"] = beside.get("spread") or (beside.get(min(kinds)) if len(kinds) == 1 else None)
     if measurement.interval is not None and _SAYS_INTERVAL.search(said) and not _OTHER_INTERVAL.search(said):
         chosen |= {"low": beside.get("low"), "high": beside.get("high")}
@@ -64,11 +65,12 @@ def _beside(found: Found) -> dict[str, Output]:
     for other in outputs[start + 1 : start + _REACH]:
         is_in_its_cell = other.place[:2] == own.place[:2] and other.role in ("spread", "low", "high")
         is_next = is_next and other.place.line == own.place.line
-        kind = other.role if is_in_its_cell else _kind(path, _path(other), is_next) if other.is_named else None
+        its_path = _path(other) if other.is_named else None
+        kind = other.role if is_in_its_cell else None if its_path is None else _kind(path, its_path, is_next)
         is_next = is_next and kind is not None
         if kind == "ends":
             kind = "high" if "low" in kinds else "low"
-        if kind is None and other.is_named and _path(other) == path:
+        if kind is None and its_path == path:
             break  # The next turn of a loop
         if kind:
             kinds.setdefault(kind, other)
@@ -81,7 +83,7 @@ def _order_in(file: OutputFile) -> dict[int, int]:
 
 
 def _path(output: Output) -> tuple[str, ...]:
-    return tuple(word for label in output.labels if label.role in ("name", "field") for word in words(label.text))
+    return sum([words(label.text) for label in output.labels if label.role in ("name", "field")], ())
 
 
 @lru_cache(maxsize=5_000)
