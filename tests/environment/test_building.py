@@ -219,7 +219,7 @@ def test_a_build_that_was_cut_short_is_not_used(study, tmp_path):
     monitor = Monitor(lambda kind, text, data: text.startswith("Set-up:") and cancel.set(), cancel)
     with pytest.raises(CancelledError):
         study(ALPHA, commands=("pip install alpha",), monitor=monitor)
-    (entry,) = (tmp_path / "cache/environments").iterdir()
+    (entry,) = (tmp_path / "cache/environments").glob("*/")
     (entry / "build-killed/env").mkdir(parents=True)
 
     assert study(ALPHA, commands=("pip install alpha",)).output == "3.0"

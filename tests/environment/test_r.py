@@ -69,17 +69,25 @@ def test_a_project_library_that_set_up_made_is_used(study):
     files = {"fit.R": 'renv::restore()\ncat(grepl("renv/library", .libPaths()[1]))'}
     done = study(files, "Rscript fit.R", as_of=DAY, commands=("Rscript -e 'renv::init(bare = TRUE)'",))
     assert done.output.endswith("TRUE")
+    # Set-up could write there, so nothing may lead to the shared downloads.
+    assert (done.prepared.mounts[1].source / "lib/R/library/stats/NAMESPACE").stat().st_nlink == 1
 
 
 def test_each_source_of_packages(study, tmp_path, monkeypatch):
     """The snapshot of the day is missing, as on a holiday."""
     index = "Package: dated\nVersion: 1.0\nImports: needed (>= 1.0), jsonlite\n\nPackage: needed\nVersion: 1.0\n"
+    index += "\nPackage: grown\nVersion: 1.0\n"
+    later = "Package: late\nVersion: 1.0\nImports: grown (>= 2.0)\n\nPackage: grown\nVersion: 2.0\n"
     write_files(
         tmp_path / "cran",
         {
             "2023-02-28/src/contrib/PACKAGES.gz": gzip.compress(index.encode()),
             "2023-02-28/src/contrib/dated_1.0.tar.gz": archive("dated", "1.0", "needed (>= 1.0), jsonlite"),
             "2023-02-28/src/contrib/needed_1.0.tar.gz": archive("needed", "1.0"),
+            "2023-08-30/src/contrib/PACKAGES.gz": gzip.compress(later.encode()),
+            "2023-08-30/src/contrib/late_1.0.tar.gz": archive("late", "1.0", "grown (>= 2.0)"),
+            "2023-08-30/src/contrib/grown_2.0.tar.gz": archive("grown", "2.0"),
+            "2023-02-28/src/contrib/grown_1.0.tar.gz": archive("grown", "1.0"),
             "latest/src/contrib/dated_2.0.tar.gz": archive("dated", "2.0"),
             "latest/src/contrib/Archive/locked/locked_0.5.tar.gz": archive("locked", "0.5"),
             "github/ada/remote/archive/v3.tar.gz": archive("remote", "3.0"),
@@ -90,17 +98,19 @@ def test_each_source_of_packages(study, tmp_path, monkeypatch):
     files = package("own", "0.1", "dated, remote")
     files["DESCRIPTION"] += "Remotes: ada/remote@v3\n"
     files["renv.lock"] = json.dumps({"R": {"Version": "4.2.2"}, "Packages": {"locked": {"Version": "0.5"}}})
-    files["fit.R"] = "library(own)\ncat(own(), dated::dated(), locked::locked(), remote::remote())"
+    files["fit.R"] = (
+        "library(own)\ncat(own(), dated::dated(), locked::locked(), remote::remote(), late::late(), grown::grown())"
+    )
 
     done = study(files, "Rscript fit.R", as_of=DAY)
 
-    assert done.output == "own 0.1 dated 1.0 locked 0.5 remote 3.0"
+    assert done.output == "own 0.1 dated 1.0 locked 0.5 remote 3.0 late 1.0 grown 2.0"
     assert (done.record.as_of, done.record.packages["r-needed"]) == (DAY, "1.0")
     assert "Installed the R package locked 0.5 from CRAN." in done.steps
 
 
 def test_the_authors_desk_is_not_needed(run):
-    script = 'setwd("C:/Users/ada/Study/Code")\nsource("more.R")\n'
+    script = 'shell("cls")\nsetwd("C:/Users/ada/Study/Code")\nsource("more.R")\n'
     script += "setwd(dirname(rstudioapi::getActiveDocumentContext()$path))\n"
     script += 'd <- read.csv("/Users/ada/study/data/A.csv")\nwrite.csv(d, "out/b.csv")\ncat(d$x)'
     done = run({"fit.R": script, "code/more.R": "6 * 7", "data/a.csv": "x\n5\n"})
@@ -124,7 +134,7 @@ def test_statements_that_only_draw_are_passed_over(run, script):
         "h <- 1\nh <- hist('a')\ncat(h)",
         "x <- 0\nfor (k in 1:2) { plot('a', 'b', 'c'); x <- x + k }\ncat(x)",
         "x <- 0\nplot(none); x <- 1\ncat(x)",
-        "plot(none)\nx <- none\ncat(1)",
+        "plot(none)\nx <- none\ncat(x)",
     ],
 )
 def test_no_number_comes_from_a_computation_that_was_cut_short(run, script):
@@ -140,7 +150,7 @@ def test_r_markdown_is_knitted_afresh_with_no_tex(run):
     knitted = (done.copy / "paper/a.knit.md").read_text()
     assert all(part in knitted for part in ("| 42|", "It is 42.", "[1] 43", "Then ?."))
     assert "44" not in knitted and "params$k" not in knitted
-    assert done.kinds == ["drawing", "expected_error"] and "object 'none' not found" in done.errors
+    assert set(done.kinds) == {"drawing", "expected_error", "went_on"} and "object 'none' not found" in done.errors
     assert not list(done.copy.rglob("*.rdb"))
 
 
@@ -173,10 +183,71 @@ def test_a_script_gets_the_packages_that_those_beside_it_attach(run):
 
 
 def test_no_script_is_chosen_of_two_that_define_the_name(run):
-    assert run({"men.R": "d <- 1", "women.R": "d <- 2", "fit.R": "cat(d)"}, fails=True).repairs == []
+    assert run({"men.R": "d <- 1", "women.R": "d <- 2", "fit.R": "cat(d)"}, fails=True).output == ""
 
 
-def test_a_package_that_is_not_to_be_had_stops_only_what_calls_it(run):
-    script = 'library(notanywhere)\nfor (p in "jsonlite") library(p, character.only = TRUE)\n'
-    done = run({"fit.R": script + "cat(toJSON(7), require(notanywhere))\nits_function()\ncat(8)"}, fails=True)
-    assert (done.output, done.kinds[0]) == ("[7] FALSE", "absent_package")
+ABSENT = """library(notanywhere)
+for (p in "jsonlite") library(p, character.only = TRUE)
+cat(toJSON(7), require(notanywhere), "")
+x <- 1
+x <- its_function(x)
+cat("stale", x)
+cars <- notanywhere::clean(cars)
+cat("unclean", nrow(cars))
+c <- x + 1
+cat(c(8))
+"""
+
+
+@pytest.mark.parametrize("script", [ABSENT, 'source("more.R")'], ids=["script", "sourced"])
+def test_a_package_that_is_not_to_be_had_costs_only_what_depends_on_it(run, script):
+    done = run({"fit.R": script, "more.R": ABSENT}, fails=True)
+    assert (done.output, done.kinds[0], done.tries) == ("[7] FALSE 8", "absent_package", 2)
+    assert 'could not find function "its_function"' in done.errors.rpartition("The first error was")[2]
+
+
+@pytest.mark.parametrize("name", ["a.Rmd", "a.qmd"])
+def test_so_it_does_in_a_manuscript(run, name):
+    paper = (
+        f"```{{r}}\n{ABSENT}```\n```{{r, fig.cap=x}}\ny <- 6\n```\nIt is `r x`, `r notanywhere::f()` and `r y * 7`.\n"
+    )
+    knitted = (run({name: paper}, f"knit {name}", fails=True).copy / "a.knit.md").read_text()
+    assert "It is ?, ? and 42." in knitted and "## 8" in knitted
+    assert "stale" not in knitted and "unclean" not in knitted
+
+
+def test_so_it_does_in_the_repositorys_own_package(study):
+    files = package("own", "0.1", "notanywhere (>= 2.0), jsonlite")
+    files["NAMESPACE"] += "importFrom(notanywhere, fit)\nexport(first, second)\n"
+    files["R/more.R"] = "first <- function() fit()\nsecond <- function() notanywhere::other()"
+    files["fit.R"] = "library(own)\nx <- second()\ny <- first()\ncat(x)\ncat(y)\ncat(own())"
+    done = study(files, "Rscript fit.R", as_of=DAY, fails=True)
+    assert (done.output, done.kinds, done.record.as_of) == ("own 0.1", ["absent_package", "went_on"], DAY)
+    assert "r-notanywhere" not in done.record.packages
+
+
+def test_r_goes_on_after_an_error_that_nothing_mends(run):
+    done = run({"fit.R": 'x <- 1\ny <- 6\nx <- log("a")\ncat(x)\ncat(y * 7)'}, fails=True)
+    assert (done.output, set(done.kinds), done.tries) == ("42", {"went_on"}, 2)
+
+
+def test_r_is_linked_to_the_shared_downloads_and_has_no_compilers(run):
+    done = run({"fit.R": "cat(1)"})
+    assert not [name for name in done.record.packages if name.startswith(("gcc", "gxx", "sysroot"))]
+    assert (done.prepared.mounts[1].source / "lib/R/library/stats/NAMESPACE").stat().st_nlink > 1
+
+
+C_CODE = "void twice(double *x) { *x *= 2; }\n"
+
+
+def test_compilers_come_for_a_package_that_needs_them(study):
+    files = package("own", "0.1") | {"src/twice.c": C_CODE, "fit.R": 'library(own)\ncat(.C("twice", 21)[[1]])'}
+    files["NAMESPACE"] += "useDynLib(own)\n"
+    done = study(files, "Rscript fit.R", as_of=DAY)
+    assert (done.output, done.kinds) == ("42", [])
+
+
+def test_compilers_come_for_a_script_that_needs_them(run):
+    script = 'system("R CMD SHLIB twice.c", ignore.stdout = TRUE)\ndyn.load("twice.so")\ncat(.C("twice", 21)[[1]])'
+    done = run({"fit.R": script, "twice.c": C_CODE})
+    assert (done.output, done.kinds) == ("42", ["program"])

@@ -149,3 +149,10 @@ def test_julia_with_a_package_of_the_project(study, monkeypatch):
 def test_octave(study):
     files = {"fit.m": "disp(twice(21))", "twice.m": "function y = twice(x)\ny = 2 * x;\nendfunction"}
     assert study(files, "octave fit.m").output == "42"
+
+
+@pytest.mark.parametrize("declared", [{}, {"requirements.txt": "cartopy\nsix==1.15.0"}], ids=["imported", "declared"])
+def test_a_module_that_does_not_build_comes_from_conda_forge(study, declared):
+    done = study({"main.py": "import six, cartopy.crs\nprint(cartopy.__version__)", **declared}, as_of="2022-03-01")
+    assert (done.output[:4], done.record.as_of, done.kinds) == ("0.20", "2022-03-01", [])
+    assert "cartopy could not be installed from the package index, so conda-forge is asked." in done.record.steps

@@ -192,3 +192,10 @@ def test_r_code_may_choose_the_fonts_of_windows(study, monkeypatch):
 
     monkeypatch.setattr(Conda, "create", create)
     assert study({"main.R": 'windowsFonts(A = windowsFont("Arial"))\ncat(7)'}, "Rscript main.R").output == "7"
+
+
+def test_a_module_that_is_not_to_be_had_stops_only_its_use(study, index):
+    main = "import nowhere.maps as maps\nfrom nowhere import fit\nfrom nowhere.all import *\nprint(42)\nprint(fit(1))"
+    done = study({"main.py": main}, fails=True)
+    assert (done.output, done.kinds, done.tries) == ("42", ["absent_package"], 2)
+    assert done.errors.endswith("No module named 'nowhere'\n")

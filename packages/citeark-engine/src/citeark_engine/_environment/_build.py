@@ -6,14 +6,16 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from attrs import evolve
 from packaging.utils import canonicalize_name
 
 from citeark_engine._environment import _calendar, _conda, _tools
-from citeark_engine._environment._conda import Wish
+from citeark_engine._environment._conda import NeedsMoreError, Wish
 from citeark_engine._environment._ecosystem import Build
 from citeark_engine._environment._needs import Needs
 from citeark_engine._environment._sandbox import BuildSandbox
-from citeark_engine._environment._session import Session, SetupError
+from citeark_engine._environment._session import Session, SetupError, UnreachableError
+from citeark_engine._text.wording import listed
 
 
 def tools_for(needs: Needs) -> dict[str, str]:
@@ -36,8 +38,8 @@ def build_environment(
     if needs.is_empty:
         session.note("The code needs no library, so it runs on the sandbox's own system.")
     else:
-        _install(needs, build)
-        asked = sandbox.run("python -c 'import platform; print(platform.python_version())'", None)
+        build = _install_in_rounds(needs, build)
+        asked = sandbox.run("python -c 'import platform; print(platform.python_version())'", None, access="look")
         python = asked.stdout.strip() if re.fullmatch(r"\d[\w.+]{2,20}\n", asked.stdout) else ""
     sandbox.finish()
     folder = sandbox.env.source.parent
@@ -57,8 +59,32 @@ def build_environment(
     return {"record": record, "sought": build.sought}
 
 
+def _install_in_rounds(needs: Needs, fresh: Build) -> Build:
+    """What a language's own index turns out not to give may come from conda-forge, which has to go first."""
+    steps, more = fresh.session.steps, Wish(compiles=needs.compiles)
+    kept, refused = len(steps), set[str]()
+    while True:
+        build = evolve(fresh, more=more, not_on_conda=frozenset(refused), sought={}, snapshots=[])
+        try:
+            _install(needs, build)
+        except NeedsMoreError as error:
+            more, step = more + error.wish, str(error)
+        except SetupError as error:
+            if not more.specs or isinstance(error, UnreachableError):
+                raise
+            step = f"conda-forge's {listed(more.used)} did not help: {error}"
+            refused.update(more.used)
+            more = Wish(compiles=more.compiles)
+        else:
+            return build
+        del steps[kept:]
+        fresh.session.note(step)
+        kept += 1
+
+
 def _install(needs: Needs, build: Build) -> None:
-    wish = Wish()
+    wish = build.more
+    build.has_conda = bool(wish.specs)
     for ecosystem in needs.ecosystems:
         wish += ecosystem.wish(build)
         build.has_conda = bool(wish.specs or wish.fixed)
@@ -66,7 +92,7 @@ def _install(needs: Needs, build: Build) -> None:
         if _conda.SOURCE in build.without:
             raise SetupError("The environment needs conda-forge, which could not be used.")
         dates = _calendar.toward_today(build.start)
-        build.date, build.moved, build.waiting = build.sandbox.conda.create(build.sandbox.env, wish, dates)
+        build.date, build.moved, build.waiting = build.sandbox.from_conda(wish, dates)
         if build.sees_code:
             build.sandbox.reset_workspace(build.code)
     for ecosystem in needs.ecosystems:
@@ -78,5 +104,5 @@ def _installed(env: Path) -> dict[str, str]:
     conda = (path.stem.rsplit("-", 2) for path in env.glob("conda-meta/*-*-*.json"))
     wheels = (path.stem.split("-") for path in env.glob("lib/python*/site-packages/*-*.*-info"))
     found = {parts[0]: parts[1] for parts in conda} | {canonicalize_name(parts[0]): parts[1] for parts in wheels}
-    found |= dict(path.name.rsplit("=", 1) for path in env.glob("from-source/*=*"))
+    found |= dict(path.name.rsplit("=", 1) for path in env.glob("lib/R/site-library/.from-source/*=*"))
     return {name: version for name, version in sorted(found.items()) if (name + version).isascii()}

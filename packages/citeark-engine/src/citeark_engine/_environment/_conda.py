@@ -13,7 +13,7 @@ from typing import Any
 from attrs import asdict, astuple, frozen
 
 from citeark_engine._environment._session import Ran, Session, SetupError, UnreachableError
-from citeark_engine._io.cache import cached
+from citeark_engine._environment._store import Store
 from citeark_engine._io.processes import run_program
 from citeark_engine.executors._protocol import Mount
 
@@ -42,11 +42,21 @@ class Wish:
     """Their versions give way before the date does."""
     elsewhere: Mapping[str, Sequence[str]] = {}
     """Those that another index has, each with the packages that it would need."""
+    compiles: bool = False
+    """R comes with its compilers."""
 
     def __add__(self, other: "Wish") -> "Wish":
         mine, theirs = asdict(self), asdict(other)
-        lists = {name: [*mine[name], *theirs[name]] for name in mine if name != "elsewhere"}
-        return Wish(elsewhere={**self.elsewhere, **other.elsewhere}, **lists)
+        lists = {name: [*mine[name], *theirs[name]] for name in mine if name not in ("elsewhere", "compiles")}
+        return Wish(elsewhere={**self.elsewhere, **other.elsewhere}, compiles=self.compiles or other.compiles, **lists)
+
+
+class NeedsMoreError(Exception):
+    """The build is to start again, with more from conda-forge. Its text is the step to record."""
+
+    def __init__(self, step: str, wish: Wish) -> None:
+        super().__init__(step)
+        self.wish = wish
 
 
 @frozen
@@ -61,7 +71,7 @@ class Platform:
 @frozen
 class Conda:
     platform: Platform
-    store: Path
+    store: Store
     session: Session
 
     def shared(self, name: str, version: str, target: str, program: str = "") -> Mount:
@@ -85,22 +95,35 @@ class Conda:
                 self.session.run(command, workspace=folder / "empty", mounts=[prefix], network=False)
             return {}
 
-        seen_at = locate(Mount(source=self.store, target=target))
+        seen_at = locate(Mount(source=self.store.root, target=target))
         inputs = json.dumps([seen_at, *astuple(self.platform), self.session.settings.conda_channel, *program.split()])
-        entry = self.store / f"{name}{version}-{hashlib.sha256(inputs.encode()).hexdigest()[:12]}"
-        return Mount(source=cached(entry, install, self.session.monitor)[0] / "prefix", target=target)
+        entry = f"{name}{version}-{hashlib.sha256(inputs.encode()).hexdigest()[:12]}"
+        return Mount(source=self.store.entry(entry, install, self.session.monitor)[0] / "prefix", target=target)
 
     def create(
         self, prefix: Mount, wish: Wish, dates: Sequence[dt.date | None]
     ) -> tuple[dt.date | None, list[str], list[str]]:
-        """Returns the packages' date, the specs that are left to another index, and the names that wait."""
+        """Returns the packages' date, the specs that are left to another index, and the names that wait.
+
+        The files are hard links to the shared downloads, where the disk allows it.
+        """
         self.session.progress("Installing packages from conda-forge")
         reply = self._install(prefix, wish, dates)
         for step in reply["steps"]:
             self.session.note(step)
         return reply["date"] and dt.date.fromisoformat(reply["date"]), list(reply["moved"]), list(reply["waiting"])
 
+    def known(self, names: Sequence[str], date: dt.date | None) -> list[str]:
+        """Those that conda-forge had by then. None of them if it cannot be asked."""
+        try:
+            return list(self._ask(Wish(specs=names), [date], {})["known"])
+        except SetupError:
+            return []
+
     def _install(self, prefix: Mount, wish: Wish, dates: Sequence[dt.date | None]) -> Mapping[str, Any]:
+        return self._ask(wish, dates, {"prefix": str(prefix.source), "seen_at": self.session.executor.locate(prefix)})
+
+    def _ask(self, wish: Wish, dates: Sequence[dt.date | None], place: Mapping[str, str]) -> Mapping[str, Any]:
         system, machine, glibc = astuple(self.platform)
         if (system, machine) not in _SUBDIRS:
             raise SetupError(f"conda-forge has no packages for {system} on {machine}. Name an image.")
@@ -110,10 +133,9 @@ class Conda:
             "channel": self.session.settings.conda_channel,
             "subdir": _SUBDIRS[system, machine],
             "virtual": {"__unix": "0", **virtual},
-            "prefix": str(prefix.source),
-            "seen_at": self.session.executor.locate(prefix),
-            "repodata": str(self.store / "repodata"),
-            "packages": str(self.store / "downloads" / "conda"),
+            **place,
+            "repodata": str(self.store.root / "repodata"),
+            "packages": str(self.store.downloads / "conda"),
         }
         reply = self._ask_worker(json.dumps(request))
         if reply["error"]:

@@ -1,6 +1,7 @@
 """Installs conda-forge packages. A process of its own, so that it can be ended at once. It runs no package's code.
 
-Reads the JSON request of `_conda` on standard input, and answers on standard output.
+Reads the JSON request of `_conda` on standard input, and answers on standard output. A request with no prefix only
+asks which of the packages there are.
 """
 
 import asyncio
@@ -22,6 +23,8 @@ _SYSTEM_PIN = re.compile(
     r"|blas|openssl|ca-certificates|certifi|readline|sqlite|tk|xz|zlib|zstd|ncurses|bzip2|tzdata|icu|jpeg|freetype"
     r"|appnope|wincertstore|llvm-openmp|cpuonly|anaconda.*|conda.*|qt|sip|glib|dbus|lz4-c|krb5|expat|pcre|gst.*)=.*"
 )
+# conda-forge names each part of a compiler for the system that it builds for.
+_COMPILER = re.compile(r".*_(linux|osx)-\w+|libsanitizer")
 
 
 def _name(spec: str) -> str:
@@ -35,6 +38,19 @@ def _day(record: rattler.RepoDataRecord) -> str:
 _Records = list[rattler.RepoDataRecord]
 
 
+def _without_compilers(records: _Records, specs: list[str]) -> _Records:
+    """R asks for compilers, which are half of its bytes. They stay if anything else asks for them."""
+    needs = {record.name.normalized: list(map(_name, record.depends)) for record in records}
+    # Stan's models and others are compiled through this package, which hides the compiler's errors.
+    if "r-base" not in needs or "r-inline" in needs:
+        return records
+    del needs["r-base"]
+    kept = [*map(_name, specs), "r-base", *(name for name in needs if not _COMPILER.fullmatch(name))]
+    for name in kept:
+        kept += set(needs.get(name, ())) - set(kept)
+    return [record for record in records if record.name.normalized in kept]
+
+
 class _Job:
     def __init__(self, request: dict[str, Any]) -> None:
         self._request = request
@@ -43,18 +59,27 @@ class _Job:
         self._dates: list[str | None] = request["dates"]
         self._used = {*request["used"], *request["forced"]}
         self._late: dict[str, str] = {}
+        self._sourced: dict[str, list[str]] = {}
         self.steps: list[str] = []
         self.moved: list[str] = []
         self.waiting: list[str] = []
+        self.known: list[str] = []
         self.date: str | None = None
 
     async def run(self) -> str | None:
+        if "prefix" not in self._request:
+            self.known = [name for name in self._request["specs"] if self._is_on_time(await self._releases(name))]
+            return None
         specs = await self._available([spec for spec in self._request["specs"] if not _SYSTEM_PIN.fullmatch(spec)])
+        forced = self._request["forced"]
+        for name in forced:  # What is built from source cannot do without its needs.
+            forced += set(self._sourced.get(name, ())) - set(forced)
         records = await self._of_the_day(specs)
         if records is None:
             return self.steps.pop()
         for name in sorted(self._late, key=lambda name: name not in self._request["forced"]):
             records = await self._with_late(name, specs, records)
+        records = records if self._request["compiles"] else _without_compilers(records, specs)
         await self._install(records)
         self.steps.append(f"Installed {len(records)} packages from conda-forge as of {self.date or 'today'}.")
         return None
@@ -77,6 +102,7 @@ class _Job:
                 needs = sorted(set(self._request["elsewhere"][name]) - seen)
                 seen.update(needs)
                 pending += needs
+                self._sourced[name] = self._request["elsewhere"][name]
             elif self._is_on_time(releases):
                 kept.append(name)
                 self.steps.append(f"conda-forge did not have {spec}, so its version was set free.")
@@ -136,7 +162,9 @@ class _Job:
         """A package that came after the day is added if all others can stay. Only a forced one may move them."""
         first = self._late[name]
         late = f"conda-forge has had {name} only since {first}"
-        dates = [max(first, self.date or first), *(day for day in self._dates if day is None or day > first)]
+        start = dt.date.fromisoformat(max(first, self.date or first))
+        dates: list[str | None] = [*(str(start + dt.timedelta(days)) for days in (0, 30, 182, 365)), None]
+        dates = [day for day in dates if day is None or day < str(dt.datetime.now(dt.UTC).date())]
         for date in dates:
             if not isinstance(found := await self._solve([*specs, name], date, pinned_packages=records), str):
                 self.steps.append(f"{late}, so it is as of {date or 'today'}.")
@@ -185,8 +213,7 @@ class _Job:
             alternative_target_prefix=self._request["seen_at"],
             execute_link_scripts=False,
             show_progress=False,
-            # Files are copied from the shared downloads, since set-up could change them through a link.
-            config=rattler.Config.from_toml("allow-hard-links = false\nallow-symbolic-links = true"),
+            config=rattler.Config.from_toml("allow-hard-links = true\nallow-symbolic-links = true"),
         )
 
 
@@ -197,7 +224,7 @@ def main() -> None:
         reply = {"error": asyncio.run(job.run()), "is_unreachable": False}
     except Exception as error:  # The library's errors share no base class.
         reply = {"error": " ".join(str(error).split())[:300], "is_unreachable": True}
-    reply |= {"steps": job.steps, "moved": job.moved, "waiting": job.waiting, "date": job.date}
+    reply |= {"steps": job.steps, "moved": job.moved, "waiting": job.waiting, "known": job.known, "date": job.date}
     print(json.dumps(reply), flush=True)
     # The library's threads can crash an interpreter that is shutting down.
     os._exit(0)

@@ -29,6 +29,8 @@ class Project:
     learned: Mapping[str, frozenset[str]]
     """For each language, the libraries that a failed run has asked for."""
     has_own_image: bool
+    experiments: Sequence[Sequence[str]] = ()
+    """The commands of each."""
 
     def uses(self, language: Language) -> bool:
         return language.name in self.reach.libraries or language.name in self.learned
@@ -51,6 +53,10 @@ class Build:
     sees_code: bool
     without: frozenset[str]
     """The sources of packages that could not be reached."""
+    more: Wish = Factory(Wish)
+    """What earlier rounds of this build found that they need from conda-forge."""
+    not_on_conda: frozenset[str] = frozenset()
+    """The packages that an earlier round sought there in vain."""
     has_conda: bool = False
     moved: list[str] = Factory(list)
     """The specs that conda-forge left to each language's own index."""
@@ -58,8 +64,8 @@ class Build:
     """The packages that conda-forge got late, and gives only if they are forced."""
     sought: dict[str, list[str]] = Factory(dict)
     """By language, the libraries for which another build could do no more than this one."""
-    snapshots: dict[str, str] = Factory(dict)
-    """For an index that is kept by the day, the day that was found."""
+    snapshots: list[str] = Factory(list)
+    """The days on which CRAN was found as it was."""
 
 
 @frozen

@@ -24,14 +24,15 @@ from citeark_engine._environment._prepared import Learned, PreparedEnvironment
 from citeark_engine._environment._sandbox import ENV, PYTHON, TOOLS, BuildSandbox, machine_variables, probe_conda
 from citeark_engine._environment._session import Session, SetupError, UnreachableError
 from citeark_engine._environment._settings import read_settings
+from citeark_engine._environment._store import Store
 from citeark_engine._environment.ecosystems import open_repository
-from citeark_engine._io.cache import Entry, cached
+from citeark_engine._io.cache import Entry
 from citeark_engine._io.files import remove_tree
 from citeark_engine._monitor import Monitor
 from citeark_engine.executors._layout import WORKSPACE
-from citeark_engine.executors._protocol import Executor, Mount
+from citeark_engine.executors._protocol import Executor, HasQueue, Mount
 
-_CACHE_FORMAT = 3
+_CACHE_FORMAT = 4
 
 
 def prepare_environment(
@@ -48,7 +49,7 @@ def prepare_environment(
     """Set-up that fails is reported as `failure`. `folder` gets its log; `code` is only read."""
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "setup.log").unlink(missing_ok=True)
-    store = cache_dir.absolute() / "environments"
+    store = Store(cache_dir.absolute() / "environments", prunes=not isinstance(executor, HasQueue))
     maker = _Maker(open_repository(code), plan, executor, folder, task_prefix, store, (cache_dir, folder, *hidden))
     return maker.make(Learned(), monitor)
 
@@ -62,7 +63,7 @@ class _Maker:
     executor: Executor
     folder: Path
     _task_prefix: str
-    _store: Path
+    _store: Store
     _hidden: Sequence[Path]
     _workspace: Path | None = None
     _notebook_notes: Sequence[str] = ()
@@ -99,7 +100,7 @@ class _Maker:
     def _make(self, learned: Learned, session: Session) -> PreparedEnvironment:
         executor, code = self.executor, self.repository.root
         plan = evolve(self.plan, setup=evolve(self.plan.setup, as_of=learned.as_of or self.plan.setup.as_of))
-        needs, project = find_needs(self.repository, plan, has_own_image=self._has_own_image, learned=learned.libraries)
+        needs, project = find_needs(self.repository, plan, has_own_image=self._has_own_image, learned=learned)
         declared = project.declared
         notes = [f"Read {', '.join(declared.sources)}."] if declared.sources else []
         notes = [session.redact(note) for note in (*notes, *dict.fromkeys(declared.notes))]
@@ -117,7 +118,7 @@ class _Maker:
                 self._workspace = Path(shutil.copytree(self._workspace, self.folder / "workspace", symlinks=True))
                 self._notebook_notes = ready_notebooks(self._workspace, notebooks, facts["record"]["python"] or "3")
         tools, env = Mount(source=built / "tools", target=TOOLS), Mount(source=built / "env", target=ENV)
-        mounts = [Mount(source=self._store / facts["python_home"], target=PYTHON)] if facts["python_home"] else []
+        mounts = [Mount(source=self._store.root / facts["python_home"], target=PYTHON)] if facts["python_home"] else []
         variables = {
             **machine_variables(),
             "CITEARK_ENV": executor.locate(env),
@@ -166,21 +167,21 @@ class _Maker:
             "without": sorted(without),
             "isolation": self.executor.isolation,
             "system": self._fingerprint(session),
-            "seen_at": self.executor.locate(Mount(source=self._store, target=ENV)),
+            "seen_at": self.executor.locate(Mount(source=self._store.root, target=ENV)),
             "tools": tools_for(needs) | _tools.PYTHON_ALIASES,
         }
-        entry = self._store / hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()[:32]
+        name = hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()[:32]
 
         def build(folder: Path) -> Mapping[str, Any]:
             sandbox = BuildSandbox(folder, self._store, session, has_own_image=self._has_own_image)
             facts = build_environment(needs, self.repository.root, sandbox, session, without)
             home = sandbox.python_home
-            return {"python_home": home and str(home.source.relative_to(self._store)), **facts}
+            return {"python_home": home and str(home.source.relative_to(self._store.root)), **facts}
 
-        built, facts = cached(entry, build, session.monitor)
-        if facts["python_home"] and not (self._store / facts["python_home"]).is_dir():
+        built, facts = self._store.entry(name, build, session.monitor)
+        if facts["python_home"] and not self._store.hold(facts["python_home"]):
             remove_tree(built)
-            return cached(entry, build, session.monitor)
+            return self._store.entry(name, build, session.monitor)
         return built, facts
 
     def _fingerprint(self, session: Session) -> str:

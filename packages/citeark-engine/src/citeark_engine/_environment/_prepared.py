@@ -19,6 +19,7 @@ class Learned:
     libraries: Mapping[str, frozenset[str]] = field(factory=dict)
     """By language."""
     as_of: str | None = None
+    compiles: bool = False
 
 
 class Maker(Protocol):

@@ -14,8 +14,9 @@ from typing import Literal
 from attrs import evolve
 
 from citeark_engine._environment import _tools
-from citeark_engine._environment._conda import Conda, Platform
+from citeark_engine._environment._conda import Conda, Platform, Wish
 from citeark_engine._environment._session import Ran, Session, SetupError
+from citeark_engine._environment._store import Store
 from citeark_engine._io.files import remove_tree
 from citeark_engine._io.trees import link_inside, walk
 from citeark_engine.executors._protocol import Mount
@@ -43,19 +44,20 @@ _VERSION_FROM_GIT = re.compile(rb"setuptools.scm|use_scm_version|hatch-vcs")
 class BuildSandbox:
     """Code that set-up runs can write to this build's folder alone, and sees no download that builds share."""
 
-    def __init__(self, folder: Path, store: Path, session: Session, *, has_own_image: bool) -> None:
+    def __init__(self, folder: Path, store: Store, session: Session, *, has_own_image: bool) -> None:
         self.has_own_image = has_own_image
         self.env = Mount(source=folder / "env", target=ENV, writable=True)
         self.workspace = folder / "workspace"
         self.python_home: Mount | None = None
         self._needs_version = False
-        self._store = store
-        self.downloads = store / "downloads"
+        self._store = store.root
+        self.downloads = store.downloads
         self._session = session
         self._locate = session.executor.locate
         self._tools = Mount(source=folder / "setup-tools", target="/opt/citeark/setup")
         self._scratch = Mount(source=folder / "scratch", target="/opt/citeark/scratch", writable=True)
         self._uv: Mount | None = None
+        self._is_linked = False
         for path in (self.env.source, self.workspace, self._tools.source, self._scratch.source):
             path.mkdir()
         self.platform, self.own_python, self._own_executable = _probe(session)
@@ -86,12 +88,29 @@ class BuildSandbox:
             program = self.conda.shared("uv", "", "/opt/citeark/uv-home").source / "bin/uv"
         self._uv = Mount(source=program, target="/opt/citeark/uv")
 
+    def from_conda(self, wish: Wish, dates: Sequence[dt.date | None]) -> tuple[dt.date | None, list[str], list[str]]:
+        """Starts the environment afresh. Returns what `Conda.create` does."""
+        for folder in (self.env.source, self._scratch.source):
+            remove_tree(folder)
+            folder.mkdir()
+        self.python_home, self._is_linked = None, True
+        return self.conda.create(self.env, wish, dates)
+
+    def _unlink_from_downloads(self) -> None:
+        """Code that may write to the environment could change other environments through a hard link."""
+        for _, entry in walk(self.env.source):
+            if entry.is_file(follow_symlinks=False) and entry.stat().st_nlink > 1:
+                Path(shutil.copy2(entry, self.env.source / ".copy")).replace(entry)
+        self._is_linked = False
+
     def give(self, name: str, lines: Sequence[str]) -> str:
         """Put a file in the sandbox, and return its quoted path there."""
         (self._tools.source / name).write_text("".join(f"{line}\n" for line in lines), errors="replace")
         return shlex.quote(f"{self._locate(self._tools)}/{name}")
 
     def run(self, command: str, date: dt.date | None, *, access: Access = "own") -> Ran:
+        if self._is_linked and access != "look":
+            self._unlink_from_downloads()
         scratch = self._scratch
         if access == "shared":
             scratch = evolve(scratch, source=self.downloads / "python")
@@ -137,6 +156,13 @@ class BuildSandbox:
         path = next((path for path in found if link_inside(path, self._scratch.source)), None)
         return path.read_text(errors="replace") if path else ""
 
+    def adopt(self, name: str, place: str) -> None:
+        """Move a folder from $CITEARK_SCRATCH into the environment, for a command that could only look at that."""
+        made, target = self._scratch.source / name, self.env.source / place
+        if made.is_dir() and not made.is_symlink() and link_inside(target, self.env.source) and not target.exists():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            made.replace(target)
+
     def reset_workspace(self, code: Path) -> None:
         remove_tree(self.workspace)
         shutil.copytree(code, self.workspace, symlinks=True)
@@ -149,6 +175,7 @@ class BuildSandbox:
         base = f"{self._locate(self.python_home)}/bin/python" if self.python_home else self._own_executable
         remove_tree(self.env.source)
         self.env.source.mkdir()
+        self._is_linked = False
         options = ["--allow-existing", "--no-project", *(["--system-site-packages"] if with_system_packages else [])]
         made = self.run(shlex.join(["uv", "venv", "-q", *options, "--python", base, self._locate(self.env)]), None)
         if not made.ok:
@@ -184,7 +211,7 @@ class BuildSandbox:
                 path.symlink_to(inside)
 
 
-def probe_conda(store: Path, session: Session) -> Conda:
+def probe_conda(store: Store, session: Session) -> Conda:
     return Conda(_probe(session)[0], store, session)
 
 

@@ -139,9 +139,9 @@ class StudyRun:
             failures.append(record)
             if (repaired := next_try(way, _log_of(record), monitor)) is None:
                 # A repair can make things worse, so the try that got furthest stands.
-                record = evolve(max(reversed(failures), key=_clean_bytes), is_superseded=False).save()
+                record = evolve(max(reversed(failures), key=_progress), is_superseded=False).save()
                 break
-            for repair in repaired.repairs[len(way.repairs) :]:
+            for repair in (each for each in repaired.repairs if each not in way.repairs):
                 monitor.emit("info", f"{job.name}: {repair.message}", experiment=job.work.id)
             way = self._ways[job.work.id, job.commands] = repaired
             underway = None
@@ -302,6 +302,8 @@ def _log_of(record: Record) -> str:
     return "\n".join([*logs, (record.attempt.reason or "") if went_on else ""])
 
 
-def _clean_bytes(record: Record) -> int:
+def _progress(record: Record) -> tuple[int, bool]:
+    """Going on after an error withholds disagreements, which it must earn by writing more."""
     results = (each for each in record.attempt.evidence if each.kind != "stderr")
-    return sum(each.size if each.clean_size is None else each.clean_size for each in results)
+    size = sum(each.size if each.clean_size is None else each.clean_size for each in results)
+    return size, all(repair.kind != "went_on" for repair in record.attempt.repairs)

@@ -4,10 +4,10 @@ import datetime as dt
 import gzip
 import re
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
-from citeark_engine._environment._calendar import describe
+from citeark_engine._environment._calendar import describe, toward_today
 from citeark_engine._environment._ecosystem import Build
 from citeark_engine._environment._session import UnreachableError
 from citeark_engine._environment._settings import Settings
@@ -28,30 +28,46 @@ def needs(record: Mapping[str, str]) -> list[str]:
     return re.findall(r"(?:^|,)\s*([A-Za-z][\w.]*)", listed)
 
 
-def index(build: Build) -> dict[str, list[str]]:
-    """Each package of the day, with those that it needs."""
+def index(build: Build, wanted: Collection[str]) -> dict[str, list[str]]:
+    """Each package of the day, with those that it needs. A `wanted` one that came later is of a later day."""
+    if not build.session.settings.cran or SOURCE in build.without:
+        return {}
+    first, *later = toward_today(build.start and max(build.start, _FIRST_SNAPSHOT))
+    if not (found := _of_the_day(build, first)):
+        raise UnreachableError(SOURCE, f"it has no snapshot {describe(first)}")
+    lacking = set(wanted) - found.keys()
+    for date in later:
+        if not lacking:
+            break
+        listed = _of_the_day(build, date)
+        pending = list(lacking & listed.keys())
+        for name in pending:
+            found[name] = listed[name]
+            pending += set(listed[name]) & listed.keys() - found.keys() - set(pending)
+        lacking -= found.keys()
+    return found
+
+
+def _of_the_day(build: Build, date: dt.date | None) -> dict[str, list[str]]:
     import httpx
 
     settings = build.session.settings
-    if not settings.cran or SOURCE in build.without:
-        return {}
     # No snapshot is taken on a weekend or a holiday.
-    start = build.start and max(build.start, _FIRST_SNAPSHOT)
-    for day in [str(start - dt.timedelta(back)) for back in range(_LONGEST_GAP)] if start else ["latest"]:
+    for day in [str(date - dt.timedelta(back)) for back in range(_LONGEST_GAP)] if date else ["latest"]:
         try:
             packed = _fetch(f"{_snapshot(settings.cran, day)}/src/contrib/PACKAGES.gz", settings)
             text = gzip.decompress(packed).decode(errors="replace")
         except (OSError, EOFError, httpx.HTTPError, httpx.InvalidURL) as error:
             raise UnreachableError(SOURCE, str(error).partition("\n")[0]) from error
         if text:
-            build.snapshots[SOURCE] = day
+            build.snapshots.append(day)
             return {record["Package"]: needs(record) for record in records(text) if "Package" in record}
-    raise UnreachableError(SOURCE, f"it has no snapshot {describe(start)}")
+    return {}
 
 
 def arguments(build: Build) -> str:
-    """For install.R: the snapshot of the day, and today's, whose archive has every version."""
-    days = (build.snapshots[SOURCE], "latest") if SOURCE in build.snapshots else ()
+    """For install.R: today's address, whose archive has every version, and then the snapshots in their order."""
+    days = ("latest", *build.snapshots) if build.snapshots else ()
     return shlex.join(_snapshot(build.session.settings.cran_inside, day) for day in days)
 
 

@@ -10,8 +10,9 @@ from collections.abc import Iterator, Sequence
 from attrs import frozen
 from packaging.utils import canonicalize_name
 
-from citeark_engine._environment import _calendar
+from citeark_engine._environment import _calendar, _conda
 from citeark_engine._environment._calendar import describe
+from citeark_engine._environment._conda import NeedsMoreError, Wish
 from citeark_engine._environment._declared import name_of
 from citeark_engine._environment._ecosystem import Build
 from citeark_engine._environment._sandbox import Access
@@ -19,6 +20,7 @@ from citeark_engine._environment._session import Ran, SetupError
 from citeark_engine._environment._tools import PIP_FAILED
 from citeark_engine._environment.ecosystems import _wheels
 from citeark_engine._environment.ecosystems._package_names import package_of
+from citeark_engine._text.wording import listed
 from citeark_engine.executors._protocol import HiresMachines
 
 _Try = tuple[dt.date | None, str | None]
@@ -26,6 +28,10 @@ _Try = tuple[dt.date | None, str | None]
 
 _TRIES_A_DATE = 3
 _UNKNOWN_PACKAGE = re.compile(r"([\w.-]+) was not found in the package registry")
+_NOT_TO_BE_HAD = re.compile(
+    rf"{_UNKNOWN_PACKAGE.pattern}|Failed to build `([\w.-]+)|`([\w.-]+)` \(v\S+\) (?:which )?depends on"
+    r"|no versions of ([\w.-]+)|No matching distribution found for ([\w.-]+)|Failed building wheel for ([\w.-]+)"
+)
 _UNKNOWN_VERSION = re.compile(r"there is no version of ([\w.-]+)(?:\[.*?\]|\{.*?\})?==")
 _BAD_METADATA = re.compile(r"Metadata for `([\w.-]+)` \(v([\w.!+]+)\) could not be parsed")
 _MOST_CORRECTIONS = 8
@@ -84,8 +90,10 @@ class Installer:
         self._start = build.date
         self._imported = {package_of(module) for module in needs.modules}
         self._installs_project = needs.installs_project
+        self._asked_of_conda = {*build.more.used, *build.not_on_conda}
         moved = [re.sub(r"^pytorch(?![\w-])", "torch", spec) for spec in build.moved if not spec.startswith("r-")]
         self._declared = [*needs.requirements, *(re.sub(r"(?<=\w)=([\d.]*\d)[.*]*$", r"==\1.*", s) for s in moved)]
+        self._declared = [line for line in self._declared if name_of(line) not in build.more.used]
         self._requirements = list(self._declared)
         self._constraints = list(needs.constraints)
         self._corrections: dict[tuple[str, str], list[str]] = {}
@@ -203,12 +211,27 @@ class Installer:
 
     def _install_list(self, date: dt.date | None) -> Ran:
         while not (installed := self._run(f"pip install {self._files('-r')}", date)).ok:
+            self._seek_on_conda(installed)
             unbuilt = re.search(r"Failed to build `[\w.-]+|`[\w.-]+` \(v\S+\) was included", installed.stderr)
             if not (unused := unbuilt and self._unused_in(installed.stderr[unbuilt.start() :].replace("hint:", ""))):
                 break
             self._requirements.remove(unused)
             self._note_unused([unused])
         return installed
+
+    def _seek_on_conda(self, failed: Ran) -> None:
+        """Starts the build again if conda-forge has an import that the index lacks, or that does not build here."""
+        build, needs = self._build, self._needs
+        if _conda.SOURCE in build.without or self._on_own_python or needs.commands_install:
+            return
+        named = {canonicalize_name("".join(groups)) for groups in _NOT_TO_BE_HAD.findall(failed.stderr)}
+        names = sorted(named & self._imported - self._asked_of_conda)
+        self._asked_of_conda.update(names)
+        if names and (known := self._sandbox.conda.known(names, _calendar.toward_today(build.start)[:5][-1])):
+            pins = [line for line in self._requirements if re.fullmatch(r"[\w.-]+==[\d.]+", line)]
+            specs = [next((pin.lower() for pin in pins if name_of(pin) == name), name) for name in known]
+            step = f"{listed(known)} could not be installed from the package index, so conda-forge is asked."
+            raise NeedsMoreError(step, Wish(specs=specs, used=known, forced=known, loose=known))
 
     def _run(self, command: str, date: dt.date | None, access: Access = "own") -> Ran:
         """uv refuses a release with a version such as `pytz>=2011k` among its needs. It is told what pip would read."""
@@ -248,6 +271,7 @@ class Installer:
             package, version = _UNKNOWN_PACKAGE.search(solved.stderr), _UNKNOWN_VERSION.search(solved.stderr)
             name = (found := package or version) and name_of(found[1])
             line = next((line for line in self._requirements if name and name_of(line) == name), None)
+            self._seek_on_conda(solved)
             if package and (name in self._imported or (line is None and not self._installs_project)):
                 raise SetupError(f"The package index has no {name}, which the code needs. Name its source in [setup].")
             if line is None or (not package and line == _without_version(line)):
@@ -327,7 +351,8 @@ class Installer:
         tools = ["setuptools"] if "setuptools" in missing else []
         if not (packages or tools):
             return
-        if not self._add([*packages, *tools], date).ok:
+        if not (added := self._add([*packages, *tools], date)).ok:
+            self._seek_on_conda(added)
             packages = [package for package in packages if self._add_alone(package, date)]
             if tools:
                 self._add(tools, date)
@@ -341,6 +366,7 @@ class Installer:
                 if date != start:
                     self._session.note(f"{package} could not be installed {describe(start)}, only {describe(date)}.")
                 return True
+            self._seek_on_conda(added)
             if _UNKNOWN_PACKAGE.search(added.stderr) or "(from versions: none)" in added.stderr:
                 break
         self._session.note(f"The code imports {package}, which could not be installed: {added.reason}")

@@ -131,12 +131,22 @@ class Python(Ecosystem):
             fixed = [f"python >=3.{OLDEST_MINOR}"]
             if not any(re.search(r"[=<]\d", spec) for spec in self.conda):
                 fixed = [f"python {_calendar.pythons_for(build.start, needs.version_range)[0]}.*"]
+        if build.more.specs and not (needs.is_version_fixed or needs.is_before_uv or self.conda):
+            # An older Python, for which the module was built, comes before a later date.
+            newest = int((needs.version or _calendar.pythons_for(build.start, needs.version_range)[0]).split(".")[1])
+            older = (f"3.{minor}" for minor in range(OLDEST_MINOR, newest))
+            allowed = [f"3.{newest}", *(each for each in older if _calendar.allows(needs.version_range, each))]
+            fixed = [f"python {'|'.join(f'{each}.*' for each in allowed)}"]
         imported = {package_of(module) for module in needs.modules}
         imported |= {"pytorch"} if "torch" in imported else set()
         # What a recipe names is wanted, whether or not its use can be seen.
         named = [re.split(r"[<>=!~ ]", spec)[0] for spec in self.conda if needs.commands_install or "r-base" in spec]
         return Wish(
-            fixed=fixed, specs=self.conda, used=sorted(imported), forced=named, elsewhere=dict.fromkeys(imported, ())
+            fixed=fixed,
+            specs=self.conda,
+            used=sorted(imported),
+            forced=named,
+            elsewhere=dict.fromkeys(imported - set(build.more.used), ()),
         )
 
     def install(self, build: Build) -> None:
@@ -160,6 +170,7 @@ class Python(Ecosystem):
             "jupyter/migrated": "yes\n",
             "jupyter/jupyter_nbconvert_config.py": with_pattern("jupyter_nbconvert_config.py"),
             "python/pass_over.py": with_pattern("pass_over.py"),
+            "python/absent.py": program("absent.py.txt"),
             "python/headless/sitecustomize.py": _HEADLESS,
         }
 

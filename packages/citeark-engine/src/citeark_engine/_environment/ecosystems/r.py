@@ -13,7 +13,7 @@ from packaging.version import Version
 from citeark_engine._code.drawing import DRAWS, PICTURE
 from citeark_engine._code.notebooks import JUPYTER, LITERATE
 from citeark_engine._code.source import Language, Source, scan
-from citeark_engine._environment._conda import Wish
+from citeark_engine._environment._conda import NeedsMoreError, Wish
 from citeark_engine._environment._ecosystem import Build, Ecosystem, Project
 from citeark_engine._environment._tools import program
 from citeark_engine._environment.ecosystems import _cran
@@ -87,6 +87,7 @@ class R(Ecosystem):
         packages = project.libraries(cls.language) | drivers
         code = "\n".join(source.code for source in project.reach.sources(cls.language))
         forced, least = drivers | project.learned.get(cls.language.name, set()), []
+        forced |= _attached_by_all(project)
         own, remotes = {}, _remotes(code + (project.declared.text_of("Dockerfile") or ""))
         for name in repository.named("DESCRIPTION"):
             fields = next(_cran.records(repository.text(name)), {})
@@ -95,7 +96,7 @@ class R(Ecosystem):
                 own[fields.get("Package", "")] = posixpath.dirname(name) or "."
                 namespace = project.declared.text_of(posixpath.join(posixpath.dirname(name), "NAMESPACE")) or ""
                 packages |= {*_cran.needs(fields), *re.findall(rf"\bimport(?:From)?\(\"?({_NAME})", namespace)}
-                # The error names only the package, which cannot be installed without these.
+                # It cannot be loaded without these.
                 forced |= set(_cran.needs(fields)) - _BASE if fields.get("Package") in forced else set()
                 least += re.findall(r"\bR\s*\(>=?\s*(\d+(?:\.\d+)+)", fields.get("Depends", ""))
                 for script in (each for each in repository.files if each.startswith(name.replace("DESCRIPTION", "R/"))):
@@ -127,7 +128,7 @@ class R(Ecosystem):
     def wish(self, build: Build) -> Wish:
         if self.is_given:
             return Wish()
-        index = _cran.index(build) if self.packages or self.locked else {}
+        index = _cran.index(build, self.packages) if self.packages or self.locked else {}
         names = list(map(_on_conda, self.packages))
         specs = [
             _on_conda(name) + (f"={self.locked[name].replace('-', '_')}" if name in self.locked else "")
@@ -147,6 +148,8 @@ class R(Ecosystem):
             return
         settings = build.session.settings
         waiting = {name for name in self.packages if _on_conda(name) in build.waiting}
+        # One that comes from source may need one that waits.
+        waiting |= {name for name in self.packages if build.waiting and _on_conda(name) in build.moved}
         build.sought[self.language.name] = sorted({*self.packages, *(() if waiting else self.own)} - waiting)
         sources = [(name, "version", version) for name, version in self.locked.items()]
         for name, place in self.remotes.items():
@@ -157,7 +160,12 @@ class R(Ecosystem):
         wanted = build.sandbox.give("packages.txt", [*self.packages, *self.own])
         script = build.sandbox.give("install.R", [program("install.R")])
         build.session.progress("Installing R's packages")
-        ran = build.sandbox.run(f"Rscript --vanilla {script} {wanted} {table} {_cran.arguments(build)}", None)
+        # Only looking, so that conda-forge's files can stay links to the shared downloads.
+        command = f"Rscript --vanilla {script} {wanted} {table} {_cran.arguments(build)}"
+        ran = build.sandbox.run(command, None, access="look")
+        if (compiled := re.search(rf"(?m)^citeark compiles: ({_NAME})", ran.stdout)) and not build.more.compiles:
+            raise NeedsMoreError(f"The R package {compiled[1]} needs compilers.", Wish(compiles=True))
+        build.sandbox.adopt("site-library", "lib/R/site-library")
         for line in re.findall(r"(?m)^citeark: (.{1,400})", ran.stdout)[:50]:
             build.session.note(line)
         if not ran.ok:
@@ -168,6 +176,7 @@ class R(Ecosystem):
         return {
             "bin/knit": _KNIT,
             "R/drawing.R": drawing.replace("PICTURE", json.dumps(PICTURE.pattern)),
+            "R/going_on.R": program("going_on.R"),
             "R/knit.R": program("knit.R"),
             "R/session.R": program("session.R"),
             "R/Rprofile.site": program("Rprofile.site"),
@@ -177,6 +186,14 @@ class R(Ecosystem):
         if self.is_given:
             return {}
         return {"R_PROFILE": f"{tools}/R/Rprofile.site", **({} if self.keeps_renv else _WITHOUT_RENV)}
+
+
+def _attached_by_all(project: Project) -> set[str]:
+    """An environment without one of these would be built only to fail."""
+    reaches = map(project.repository.reach, project.experiments)
+    codes = ("\n".join(source.code for source in reach.sources(R.language)) for reach in reaches)
+    attached = [set(re.findall(rf"""(?m)^library\(["']?({_NAME})["']?\)""", code)) for code in codes if code]
+    return set.intersection(*attached) - _BASE if attached else set()
 
 
 def _on_conda(package: str) -> str:

@@ -20,11 +20,14 @@ _REPAIRS = (
     _software.own_module,
     _software.library,
     _drawing.headless,
+    _software.compilers,
     _software.program,
     _drawing.pass_over,
+    _software.absent_modules,
     _r_session.absent_packages,
     _r_session.earlier_scripts,
     _software.earlier_libraries,
+    _r_session.later_statements,
 )
 MOST_TRIES = 8
 _REPORTED = re.compile(rb"citeark repair: ([a-z_]{1,30}): (.{1,300})")

@@ -12,6 +12,7 @@ from citeark_engine._code import shell
 from citeark_engine._code.notebooks import is_notebook
 from citeark_engine._code.repository import Reach, inside
 from citeark_engine._environment._prepared import Maker, PreparedEnvironment
+from citeark_engine._environment.ecosystems import ECOSYSTEMS
 from citeark_engine._monitor import Monitor
 from citeark_engine.executors._protocol import Mount
 
@@ -29,6 +30,8 @@ class Try:
     """What repairs have added to the environment."""
     links: Mapping[str, str] = field(factory=dict)
     """The paths that now lead to shipped ones."""
+    of_the_day: "Try | None" = None
+    """The last try before earlier libraries were taken."""
 
     @property
     def own_commands(self) -> tuple[str, ...]:
@@ -56,6 +59,12 @@ class Failure:
     """The first file that the commands run."""
     folder: str
     """Where that was started."""
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether the code used what a library has dropped. Of R that went on, only the first error counts."""
+        ending = "\n".join(self.log.rpartition("The first error was: ")[2].splitlines()[-12:])
+        return any(each.outdated and re.search(each.outdated, ending) for each in ECOSYSTEMS)
 
     @classmethod
     def of(cls, last: Try, maker: Maker, log: str, monitor: Monitor) -> Self:

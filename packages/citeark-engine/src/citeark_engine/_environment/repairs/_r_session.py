@@ -15,8 +15,6 @@ from citeark_engine._text.wording import listed
 
 _UNDEFINED = re.compile(r"""object\s+['‘`]([\w.]+)['’`]\s+not\s+found|could\s+not\s+find\s+function\s+["“]([^"”\s]+)""")
 _ATTACHED = re.compile(r"""\b(?:library|require)\(\s*["']?([A-Za-z][\w.]*)["']?\s*[,)]""")
-_NOT_ATTACHED = re.compile(r"Error in library\(.*\s+there is no package called")
-"""Also from within a package's function, which the scripts do not show."""
 _NUMBER = re.compile(r"(?i)(?:step|part)?[ _-]?(\d+)")
 
 
@@ -45,13 +43,19 @@ def earlier_scripts(failure: Failure) -> Try | None:
 
 
 def absent_packages(failure: Failure) -> Try | None:
-    """A script often attaches more than it uses. A call of such a package's function still fails."""
-    code = "\n".join(source.code for source in failure.reach.sources(R.language))
-    is_in_the_code = any(re.search(rf"\b{re.escape(name)}\b(?!::)", code) for name in R.lacked(failure.log))
-    if not (is_in_the_code or _NOT_ATTACHED.search(failure.log)):
+    """Such a package then costs only the statements that use it, and those that depend on them."""
+    if not R.lacked(failure.log):
         return None
     message = "Went on without the R packages that are not to be had."
     return failure.last.repaired("absent_package", message, ["export CITEARK_R_WITHOUT_ABSENT=1"])
+
+
+def later_statements(failure: Failure) -> Try | None:
+    """The last resort, since much of a long script does not depend on the statement that fails."""
+    if not failure.log.rstrip().endswith("Execution halted") or not _code(failure.maker.repository, failure.script):
+        return None
+    base = (failure.is_outdated and failure.last.of_the_day) or failure.last
+    return base.repaired("went_on", "Let R go on after an error.", ["export CITEARK_R_GO_ON=1"])
 
 
 def _code(repository: Repository, name: str) -> str:

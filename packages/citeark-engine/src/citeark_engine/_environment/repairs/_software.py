@@ -20,6 +20,7 @@ _NO_PROGRAM = re.compile(
     r"|\b(?:_execute_child|ExecutableNotFound)\b(?s:.{0,400}?)(?:directory: |execute \w*[(\[]?)'([\w+-]+)'"
     r"|\b(ffmpeg|pandoc)\b.{0,60}\b(?:unavailable|not available|not found)"
 )
+_NO_COMPILER = re.compile(r"-(conda\w*-linux-gnu|apple-darwin[\d.]*)-[\w+]+: (?i:(command )?not found|no such file)")
 _PACKAGES = {
     "dot": "graphviz",
     "convert": "imagemagick",
@@ -63,6 +64,27 @@ def library(failure: Failure) -> Try | None:
     return None
 
 
+def absent_modules(failure: Failure) -> Try | None:
+    """Code often imports at its top what only a late part uses. A library's own imports are not its to pass over."""
+    imported = {name.partition(".")[0] for name in failure.reach.libraries.get(Python.language.name, ())}
+    names = sorted(Python.lacked(failure.log) & imported - STANDARD)
+    if not names or (failure.last.environment.record.python or "").startswith("2"):
+        return None
+    copies = [f'cp "$CITEARK_TOOLS/python/absent.py" ~/.absent/{name}.py' for name in names]
+    command = " && ".join(
+        ["mkdir -p ~/.absent", *copies, 'export PYTHONPATH="${PYTHONPATH:+$PYTHONPATH:}$HOME/.absent"']
+    )
+    message = f"Went on without {listed(names)}, which could not be installed, until the code used it."
+    return failure.last.repaired("absent_package", message, [command])
+
+
+def compilers(failure: Failure) -> Try | None:
+    learned = failure.last.environment.learned
+    if learned.compiles or not _NO_COMPILER.search(failure.log):
+        return None
+    return _rebuilt(failure, evolve(learned, compiles=True), "program", "Installed R's compilers, as the error asked.")
+
+
 def program(failure: Failure) -> Try | None:
     last, maker = failure.last, failure.maker
     for name in dict.fromkeys(map("".join, _NO_PROGRAM.findall(failure.log))):
@@ -83,14 +105,14 @@ def program(failure: Failure) -> Try | None:
 def earlier_libraries(failure: Failure) -> Try | None:
     """A repository's last commit may be years later than the last run of its code."""
     last, setup = failure.last, failure.maker.plan.setup
-    ending = "\n".join(failure.log.splitlines()[-12:])
-    if not any(each.outdated and re.search(each.outdated, ending) for each in ECOSYSTEMS):
+    if not failure.is_outdated or any(repair.kind == "went_on" for repair in last.repairs):
         return None
     start = _calendar.last_day(setup.as_of) or _calendar.today()
     for day in (str(start - dt.timedelta(365 * years)) for years in _YEARS_BACK):
         if day < (last.environment.learned.as_of or str(start)):
             message = f"Took the libraries as of {day}, since the code uses what later ones have dropped."
-            return _rebuilt(failure, evolve(last.environment.learned, as_of=day), "earlier_libraries", message)
+            repaired = _rebuilt(failure, evolve(last.environment.learned, as_of=day), "earlier_libraries", message)
+            return repaired and evolve(repaired, of_the_day=last.of_the_day or last)
     return None
 
 
