@@ -182,6 +182,11 @@ def test_a_script_gets_the_packages_that_those_beside_it_attach(run):
     assert (done.output, done.kinds) == ("[7]", ["session"])
 
 
+def test_a_script_gets_the_packages_that_the_manuscript_attaches(run):
+    done = run({"paper/a.Rmd": "```{r}\nlibrary(jsonlite)\n```", "code/fit.R": "cat(toJSON(7))"}, "Rscript code/fit.R")
+    assert (done.output, done.kinds) == ("[7]", ["session"])
+
+
 def test_no_script_is_chosen_of_two_that_define_the_name(run):
     assert run({"men.R": "d <- 1", "women.R": "d <- 2", "fit.R": "cat(d)"}, fails=True).output == ""
 

@@ -156,3 +156,8 @@ def test_a_module_that_does_not_build_comes_from_conda_forge(study, declared):
     done = study({"main.py": "import six, cartopy.crs\nprint(cartopy.__version__)", **declared}, as_of="2022-03-01")
     assert (done.output[:4], done.record.as_of, done.kinds) == ("0.20", "2022-03-01", [])
     assert "cartopy could not be installed from the package index, so conda-forge is asked." in done.record.steps
+
+
+def test_a_library_from_conda_forge_finds_its_data(study):
+    done = study({"environment.yml": "dependencies: [udunits2]"}, 'ls "$UDUNITS2_XML_PATH"', as_of="2024-06-01")
+    assert done.output.endswith("udunits2.xml")

@@ -279,3 +279,19 @@ def test_a_licensed_language_is_named_with_the_logs_to_compare(tmp_path, monkeyp
 def test_with_nothing_to_run_the_note_says_why(tmp_path):
     (note,) = materials.find_commands(write_files(tmp_path, {"model.py": "def f():\n    pass"})).notes
     assert "only define functions" in note and "citeark recipe init" in note
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("readLines(path)", ["knit paper.Rmd", "knit z_form.Rmd", "Rscript tool.R"]),
+        ("rmarkdown::render(path)", ["knit z_form.Rmd", "Rscript tool.R"]),
+    ],
+)
+def test_a_script_hides_a_manuscript_only_if_it_can_run_one(tmp_path, script, expected):
+    files = {
+        "paper.Rmd": "```{r}\nfor (i in 1:2) x <- i\n```\n" + "`r x` " * 10,
+        "tool.R": f'path <- "paper.Rmd"\n{script}',
+    }
+    files["z_form.Rmd"] = "```{r}\n1\n```\n`r date()`"
+    assert [each.commands[0] for each in find_commands(write_files(tmp_path, files))] == expected

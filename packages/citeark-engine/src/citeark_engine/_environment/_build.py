@@ -1,6 +1,7 @@
 """Builds one environment: conda-forge's part for all languages together, and then each language's own."""
 
 import re
+import shlex
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,6 +17,8 @@ from citeark_engine._environment._needs import Needs
 from citeark_engine._environment._sandbox import BuildSandbox
 from citeark_engine._environment._session import Session, SetupError, UnreachableError
 from citeark_engine._text.wording import listed
+
+_SETS_UP_COMPILERS = re.compile(r"r-base|_(linux|osx)-")
 
 
 def tools_for(needs: Needs) -> dict[str, str]:
@@ -41,6 +44,7 @@ def build_environment(
         build = _install_in_rounds(needs, build)
         asked = sandbox.run("python -c 'import platform; print(platform.python_version())'", None, access="look")
         python = asked.stdout.strip() if re.fullmatch(r"\d[\w.+]{2,20}\n", asked.stdout) else ""
+    variables = _activated(sandbox)
     sandbox.finish()
     folder = sandbox.env.source.parent
     present = {f"bin/{path.name}" for path in sandbox.env.source.glob("bin/python*")}
@@ -56,7 +60,7 @@ def build_environment(
         "packages": packages,
         "steps": session.steps,
     }
-    return {"record": record, "sought": build.sought}
+    return {"record": record, "sought": build.sought, "variables": variables}
 
 
 def _install_in_rounds(needs: Needs, fresh: Build) -> Build:
@@ -97,6 +101,18 @@ def _install(needs: Needs, build: Build) -> None:
             build.sandbox.reset_workspace(build.code)
     for ecosystem in needs.ecosystems:
         ecosystem.install(build)
+
+
+def _activated(sandbox: BuildSandbox) -> dict[str, str]:
+    """Where conda-forge's libraries find their data, such as PROJ's and GDAL's, as their activation scripts say."""
+    scripts = sorted(path.name for path in sandbox.env.source.glob("etc/conda/activate.d/*.sh"))
+    if not (scripts := [name for name in scripts if not _SETS_UP_COMPILERS.search(name)]):
+        return {}
+    each = 'do . "$CONDA_PREFIX/etc/conda/activate.d/$script" >/dev/null 2>&1; done'
+    command = f'export CONDA_PREFIX="$CITEARK_ENV"; for script in {shlex.join(scripts)}; {each}; echo "$CONDA_PREFIX"'
+    command += '; env | grep -F "=$CONDA_PREFIX/"'
+    prefix, _, listing = sandbox.run(command, None, access="look").stdout.partition("\n")
+    return dict(re.findall(rf"(?m)^(?!PATH=|UV_|LD_|PYTHON)([A-Z][A-Z\d_]*)=({re.escape(prefix)}/[\w./+-]*)$", listing))
 
 
 def _installed(env: Path) -> dict[str, str]:

@@ -32,7 +32,7 @@ from citeark_engine._monitor import Monitor
 from citeark_engine.executors._layout import WORKSPACE
 from citeark_engine.executors._protocol import Executor, HasQueue, Mount
 
-_CACHE_FORMAT = 4
+_CACHE_FORMAT = 5
 
 
 def prepare_environment(
@@ -120,6 +120,7 @@ class _Maker:
         tools, env = Mount(source=built / "tools", target=TOOLS), Mount(source=built / "env", target=ENV)
         mounts = [Mount(source=self._store.root / facts["python_home"], target=PYTHON)] if facts["python_home"] else []
         variables = {
+            **facts["variables"],
             **machine_variables(),
             "CITEARK_ENV": executor.locate(env),
             "CITEARK_TOOLS": executor.locate(tools),

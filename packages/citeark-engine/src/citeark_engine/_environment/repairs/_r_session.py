@@ -15,6 +15,7 @@ from citeark_engine._text.wording import listed
 
 _UNDEFINED = re.compile(r"""object\s+['‘`]([\w.]+)['’`]\s+not\s+found|could\s+not\s+find\s+function\s+["“]([^"”\s]+)""")
 _ATTACHED = re.compile(r"""\b(?:library|require)\(\s*["']?([A-Za-z][\w.]*)["']?\s*[,)]""")
+_MOST_FILES = 300
 _NUMBER = re.compile(r"(?i)(?:step|part)?[ _-]?(\d+)")
 
 
@@ -34,12 +35,17 @@ def earlier_scripts(failure: Failure) -> Try | None:
         call = f"run_first({_vector(scripts)}, {_vector(folders)})"
         return _with_prelude(failure, call, f"Ran {listed(scripts)} first, in the session of {script}.")
     beside = before or [each for each in others if posixpath.dirname(each) == posixpath.dirname(script)]
-    packages = list(dict.fromkeys(name for each in beside for name in _ATTACHED.findall(_code(repository, each))))
-    own = _ATTACHED.findall(_code(repository, script))
-    if defining or not (packages := [package for package in packages if package not in own]):
-        return None
-    message = f"Attached {listed(packages)} for {script}, as the scripts beside it do."
-    return _with_prelude(failure, f"attach_first({_vector(packages)})", message)
+    known = set(_ATTACHED.findall(_code(repository, script)))
+    # A package can give a function, and seldom an object. Those of far files must not hide the near ones' functions.
+    far = sorted(filter(repository.is_code, repository.files))[:_MOST_FILES] if names[-1][1] else []
+    for files, whose, behind in ((beside, "the scripts beside it", "FALSE"), (far, "the other files", "TRUE")):
+        attached = (name for each in files for name in _ATTACHED.findall(_code(repository, each)))
+        packages = [package for package in dict.fromkeys(attached) if package not in known]
+        known.update(packages)
+        message = f"Attached {listed(packages)} for {script}, as {whose} do." if packages else ""
+        if message and not defining and all(repair.message != message for repair in failure.last.repairs):
+            return _with_prelude(failure, f"attach_first({_vector(packages)}, {behind})", message)
+    return None
 
 
 def absent_packages(failure: Failure) -> Try | None:

@@ -22,6 +22,9 @@ _MAIN_NAME = re.compile(r"(?i)[\d_-]*(main|run|run_?all|run_experiments?|reprodu
 _TABLE = re.compile(r"(?i)(?<![a-z.])(?:table|tabla|tabelle|tab)[ _.-]?S?\d+")
 _SET_ASIDE = re.compile(r"(?i)(^|[/_ -])(old|archived?|backup|deprecated|unused|scratch|copy)([/_ .-]|$)")
 _LOOP = re.compile(r"(?m)^[ \t]*(?:for|while|repeat)\b")
+_RUNS_DOCUMENTS = re.compile(r"(?i)render|knit|weave|purl|quarto|jupyter|ipython|nb(convert|client)|papermill|execute")
+_INLINE = re.compile(r"`r |\\Sexpr")
+_MANY_INLINE = 10
 _MOST_SCRIPTS = 1500
 _DEEPEST = 4
 
@@ -34,6 +37,14 @@ class EntryPoint:
     """How likely it is to give the paper's numbers."""
     shows_results: bool = False
     """It is a notebook or a manuscript, or it names a table."""
+
+    @property
+    def runs(self) -> set[str]:
+        """A script may name a document only to count its words or to compare its versions."""
+        texts = [*(piece.source.code for piece in self.reach.pieces if not is_notebook(piece.file))]
+        texts += (" ".join(command.words) for command in self.reach.commands)
+        runs_documents = any(map(_RUNS_DOCUMENTS.search, texts))
+        return {name for name in self.reach.files if runs_documents or not is_notebook(name)}
 
     @property
     def cost(self) -> int:
@@ -54,7 +65,7 @@ def find_entry_points(repository: Repository, readme: Readme) -> list[EntryPoint
     for name in sorted(names, key=lambda name: not _MAIN_NAME.fullmatch(PurePosixPath(name).stem)):
         if (name not in reached or _is_guarded(repository, name)) and (point := _entry_point(repository, name, readme)):
             points[name] = point
-            reached.update(point.reach.files)
+            reached.update(point.runs)
     makes = (
         _runs.make_run(f"make {goal}".strip(), goal.split(), repository, "")
         for goal in ("reproduce", "all", "results", "")
@@ -63,7 +74,7 @@ def find_entry_points(repository: Repository, readme: Readme) -> list[EntryPoint
         points = {"": EntryPoint(make, repository.reach([make.command]), rank=9), **points}
     users: dict[str, set[str]] = {name: set() for name in points}
     for name, point in points.items():
-        for used in (point.reach.files.keys() - {name}) & points.keys():
+        for used in (point.runs - {name}) & points.keys():
             users[used].add(name)
 
     def stands_alone(name: str) -> bool:
@@ -158,7 +169,8 @@ def _entry_point(repository: Repository, name: str, readme: Readme) -> EntryPoin
     signs = (
         (4, _MAIN_NAME.fullmatch(PurePosixPath(name).stem)),
         (3, names_tables),
-        (3, notebook and re.search(r"`r |\\Sexpr", text)),
+        (3, notebook and _INLINE.search(text)),
+        (3, notebook and len(_INLINE.findall(text)) >= _MANY_INLINE),
         (1, readme.place_of(name) is not None),
         (1, notebook or reach.writes or any(piece.source.prints for piece in reach.pieces)),
         (-2, only_draws and not notebook and not reach.writes),

@@ -1,8 +1,9 @@
 # Gives a script what its author's session held: the objects of earlier scripts, and the packages that they attached.
 ran <- character()
 
-attach_first <- function(packages) for (package in packages) {
-  suppressWarnings(require(package, character.only = TRUE, quietly = TRUE))
+attach_first <- function(packages, behind) for (package in packages) {
+  place <- if (behind) match("package:stats", search(), 2) else 2
+  suppressWarnings(library(package, character.only = TRUE, quietly = TRUE, logical.return = TRUE, pos = place))
 }
 
 # What they print is left to their own experiments.
