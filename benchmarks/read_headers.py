@@ -11,6 +11,7 @@ import re
 import sys
 import unicodedata
 from collections import Counter, defaultdict
+from functools import cache
 from pathlib import Path
 from statistics import mean
 
@@ -29,15 +30,17 @@ def cells_of(path):
     return [m for m in inventory_of(document).measurements if m.kind == "table"]
 
 
-def letter_pairs(label):
-    text = re.sub(r"\[[^]]*]", "", unicodedata.normalize("NFKC", " ".join(label)))
+@cache
+def letter_pairs(label, left_out):
+    text = re.sub(left_out, "", unicodedata.normalize("NFKC", " ".join(label)))
     text = "".join(filter(str.isalnum, text.lower()))
     return Counter(text[i : i + 2] for i in range(max(len(text) - 1, 1))) if text else Counter()
 
 
 def similarity(known, found):
-    a, b = letter_pairs(known), letter_pairs(found)
-    return 2 * (a & b).total() / (a.total() + b.total()) if a else 1
+    """Bracketed parts are left out, unless that makes the two less alike: only one may have legible brackets."""
+    both = ((letter_pairs(known, left_out), letter_pairs(found, left_out)) for left_out in (r"\[[^]]*]", r"\[\d+]"))
+    return max(2 * (a & b).total() / (a.total() + b.total()) if a else 1 for a, b in both)
 
 
 def labelled_pairs(known, found):
@@ -60,6 +63,9 @@ def labelled_pairs(known, found):
 
 def score(known, found):
     """The counts, the known cells that were missed, and the found ones that are wrong with no flag."""
+    # Where the markup itself does not say which row a value is in, the table has no known answers.
+    unknown = {cell.table for cell in known if "doubtful_header" in cell.flags}
+    known, found = ([cell for cell in cells if cell.table not in unknown] for cells in (known, found))
     pairs = labelled_pairs(known, found)
     right = set(pairs.values())
     # The source may have a table only as a picture, and then says nothing of its cells.
@@ -79,7 +85,9 @@ def score(known, found):
 
 def summary(scores):
     total = sum(scores, Counter())
-    exact, labelled = (mean(counts[name] / counts["known"] for counts in scores) for name in ("exact", "labelled"))
+    exact, labelled = (
+        mean(counts[name] / counts["known"] for counts in scores if counts["known"]) for name in ("exact", "labelled")
+    )
     measured = f"{labelled:.3f} (exact {exact:.3f}; {total['known']} cells)"
     is_met = row(
         f"Labelled, {len(scores)} papers", measured, f"At least {LEAST_LABELLED}", is_met=labelled >= LEAST_LABELLED

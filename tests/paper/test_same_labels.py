@@ -46,6 +46,10 @@ TABLES = {
         ],
         ("Large", "Net"),
     ),
+    "a table that is folded": (
+        ["Gene | Change | Gene | Change", "Tox | 71.4 | Hba | 82.1", "Kct | 65.3 | Cor | 70.6"],
+        ("Hba",),
+    ),
     "results in the first column": (["Accuracy | Loss", "71.4 | 0.52", "82.1 | 0.31", "93.5 | 0.12"], ()),
 }
 CAPTION = "Scores on the held-out nights."

@@ -75,6 +75,28 @@ CASES = {
     ),
     "an interval in three columns": (pipes("|95% CI||", "Age|0.9|–|1.6"), {"Age | 95% CI": "0.9 to 1.6"}),
     "a missing value between two others": (pipes("|a|b|c", "A|1|–|2"), {"A | a": "1", "A | b": "–", "A | c": "2"}),
+    "a title over bare numbers, without a span": (
+        "<table><thead><tr><th>Germ<th>Dose<th><tr><th><th>5<th>10</thead><tr><td>A<td>1.5<td>2.5</table>",
+        {"A | Dose / 5": "1.5", "A | Dose / 10": "2.5"},
+    ),
+    "settings that each span repeats": (
+        "<table><tr><td>Day<td colspan=2>1<td colspan=2>30<tr><td>Oil<td>4°C<td>25°C<td>4°C<td>25°C"
+        "<tr><td>A<td>1.1<td>1.2<td>1.3<td>1.4</table>",
+        {"A | 1 / 4°C": "1.1", "A | 1 / 25°C": "1.2", "A | 30 / 4°C": "1.3", "A | 30 / 25°C": "1.4"},
+    ),
+    "a section's title as the only header": (
+        "<table><tr><th colspan=2>Before<tr><td>N<td>33<tr><td colspan=2>After<tr><td>N<td>20</table>",
+        {"Before / N | ": "33", "After / N | ": "20"},
+    ),
+    "rows typed into one row of cells": (
+        "<table><tr><th><th>n<th>p<tr><td>Sex<br>Male<br>Female<td>12<br>18<td>0.3"
+        "<tr><td><p>Young<p>Old</td><td><p>9<p>21</td><td></table>",
+        {"Sex Male | n": "12", "Sex Female | n": "18", "Sex Male | p": "0.3", "Young | n": "9", "Old | n": "21"},
+    ),
+    "a spread on a second line is no second row": (
+        "<table><tr><th><th>Mean<tr><td>Body<br>Mass<td>12.1<br>(0.4)</table>",
+        {"Body Mass | Mean": "12.1 (0.4)"},
+    ),
     "no header": (
         "<table><tr><td>Accuracy<td>82.1<tr><td>Loss<td>0.4</table>",
         {"Accuracy | ": "82.1", "Loss | ": "0.4"},
@@ -110,3 +132,13 @@ def test_any_ragged_table_gives_cells_that_point_into_its_grid(rows):
 def test_results_in_the_first_column_are_not_taken_for_labels(read):
     table = read("markdown", pipes("Dev|Test", "82.1|80.3", "83.0|81.9")).blocks[0].table
     assert [cell.text for cell in table.cells] == ["82.1", "80.3", "83.0", "81.9"]
+
+
+def test_words_that_stand_over_words_are_no_new_header(read):
+    table = read("markdown", pipes("Use|Name|Holds", "ECG|MIT|beats", "|PTB|leads", "EEG|TUH|waves")).blocks[0].table
+    assert {cell.column for cell in table.cells} == {("Name",), ("Holds",)}
+
+
+def test_rows_typed_into_one_that_do_not_line_up_are_in_doubt(read):
+    source = "<table><tr><th><th>t<tr><td>A<br>B<br>C<br>D<td>7.17<br>1.73<tr><td>E<td>2.2</table>"
+    assert [cell.is_doubtful for cell in read("markdown", source).blocks[0].table.cells] == [True, False]

@@ -27,6 +27,48 @@ def test_a_header_in_doubt_marks_its_cells(page, head, body, texts):
     assert doubted(page.read()) == texts
 
 
+def test_rows_of_paragraphs_are_in_doubt(page):
+    page.table(150, [["Study", "Design", "Score"]], [["", "", ""]] * 6)
+    for y, name, score in ((190, "Lee", "3.5"), (232, "Roy", "4.5")):
+        page.text(76, y, name)
+        page.lines(200, y, ["Open trial", "with two", "arms"])
+        page.text(270, y, score)
+    assert doubted(page.read()) >= {"3.5", "4.5"}
+
+
+def test_a_label_whose_lines_are_drawn_apart_is_in_doubt(page):
+    page.table(150, [["Model", "Dev", "Test", "Time"]], [*BODY, ["Deep", "9.1", "9.2", "9.3"], [""]])
+    page.text(76, 228, "Net")
+    document = page.read()
+    assert cells(document)["Deep Net | Dev"] == "9.1"
+    assert doubted(document) == {"9.1", "9.2", "9.3"}
+
+
+def test_headers_a_space_apart_are_parted_by_their_rules(page):
+    page.text(72, 150, "Table 1: Effects.")
+    middle = page.text(180, 172, "Delivery in a Hospital")
+    end = page.text(middle + 3, 172, "Antenatal Care in a Hospital")
+    page.rule(177, 183, middle - 3)
+    page.rule(177, middle + 6, end - 3)
+    xs = (76, 190, 240, 295, 355)
+    page.rows(190, [["", "(1)", "(2)", "(3)", "(4)"]], xs)
+    page.rows(208, [["Vote", "0.67", "0.64", "0.24", "0.18"], ["Age", "0.37", "1.58", "0.44", "0.07"]], xs)
+    for y in (160, 196, 230):
+        page.rule(y)
+    found = cells(page.read())
+    assert found["Vote | Delivery in a Hospital / (2)"] == "0.64"
+    assert found["Vote | Antenatal Care in a Hospital / (3)"] == "0.24"
+
+
+@pytest.mark.parametrize("words", [["Table-2: Scores."], ["Table", "2.", "Scores", "of", "all"]])
+def test_a_caption_with_a_hyphen_or_wide_spaces_names_its_table(page, words):
+    x = 72
+    for word in words:
+        x = page.text(x, 150, word) + 14
+    page.table(150, [["Model", "Dev", "Test", "Time"]], BODY, caption=None)
+    assert [table.label for table in tables(page.read())] == ["Table 2"]
+
+
 def test_a_justified_header_keeps_all_its_words(page):
     page.table(150, [["Question", "Mean", "Alpha"], ["", "agreement"]], [row[:3] for row in BODY], xs=(76, 200, 290))
     page.text(255, 172, "total")

@@ -251,3 +251,9 @@ def test_a_radical_sign_leaves_its_sentence_whole(tmp_path, rise, box):
     assert [block.text for block in document.blocks] == [
         f"{SENTENCE} The effect on √PSQI was as large as that on any of the other scores that we had taken."
     ]
+
+
+def test_a_paragraph_is_no_title(tmp_path):
+    page = Drawn(tmp_path / "paper.pdf")
+    page.prose(90, 8)
+    assert not page.read().title.startswith(SENTENCE)

@@ -126,6 +126,8 @@ def test_numbers_from_other_work_are_flagged():
 def test_a_column_of_units_gives_each_row_its_unit():
     found = numbers(table(["", "Units", "Drug"], ["Tmax", "min", "360.0"], ["Cmax", "mg·L^{-1}", "1.897"]))
     assert [number.unit for number in found] == ["min", "mg·L⁻¹"]
+    found = numbers(table(["Model", "Units", "Size", "n", "p"], ["Small", "MB", "16", "30", "0.04"]))
+    assert [number.unit for number in found] == ["MB", None, None]
 
 
 @pytest.mark.parametrize(

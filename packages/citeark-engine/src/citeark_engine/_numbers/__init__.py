@@ -5,7 +5,13 @@ from citeark_engine._numbers._decimal_mark import mostly_uses_decimal_comma, use
 from citeark_engine._numbers._grammar import NAMES_CONFIDENCE_INTERVAL, PrintedNumber, read_numbers, stars_of
 from citeark_engine._numbers._lookalikes import DATE, HIDDEN, hide_degrees_of_freedom
 from citeark_engine._numbers._metrics import METRICS, Metric, metrics_in
-from citeark_engine._numbers._quantity import names_a_measure, names_p_value, quantity_of, sole_proportion_in
+from citeark_engine._numbers._quantity import (
+    names_a_measure,
+    names_p_value,
+    quantity_of,
+    sole_proportion_in,
+    takes_unit,
+)
 from citeark_engine._numbers._spreads import NAMES_SPREAD, SpreadKind, says_brackets_hold_no_spread, spread_kind_in
 from citeark_engine._numbers._tokens import Token, regular, tokens_in
 from citeark_engine._numbers._units import MEMORY_UNITS, TIME_UNITS, unit_at, unit_in_header
@@ -37,6 +43,7 @@ __all__ = [
     "sole_proportion_in",
     "spread_kind_in",
     "stars_of",
+    "takes_unit",
     "tokens_in",
     "unit_at",
     "unit_in_header",

@@ -121,6 +121,15 @@ def names_a_measure(header: str) -> bool:
     return is_no_share or any(pattern.search(header) for pattern in patterns)
 
 
+def takes_unit(header: str, unit: str) -> bool:
+    """Whether a row's unit can be that of this column: `MB` under `Size` or `Drug`, but not under `p` or `n`."""
+    if unit in MEMORY_UNITS and (header.lower() == "size" or _search(_MEMORY, header)):
+        return True
+    return (unit in TIME_UNITS and bool(_search(_PLAIN_TIME, header) or _search(_COMPUTING, header))) or (
+        not names_a_measure(header)
+    )
+
+
 def sole_proportion_in(caption: str) -> str | None:
     """`accuracy`, of the caption `Test accuracy on three data sets`; None if it names other measures too."""
     subject = re.split(r"\. | (?:of|on|for|with|in|across|under|by|over) ", caption, maxsplit=1)[0]

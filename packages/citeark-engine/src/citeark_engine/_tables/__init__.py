@@ -4,6 +4,7 @@ from citeark_engine._tables._doubts import with_doubts
 from citeark_engine._tables._headers import column_headers
 from citeark_engine._tables._labeller import LabelledTable, Value, label_grid, label_table
 from citeark_engine._tables._matrix import MAX_TABLE_CELLS, SourceCell, refuse_too_many_cells
+from citeark_engine._tables._stacked_rows import unstacked
 from citeark_engine._tables._stated_headers import with_stated_headers
 
 __all__ = [
@@ -15,6 +16,7 @@ __all__ = [
     "label_grid",
     "label_table",
     "refuse_too_many_cells",
+    "unstacked",
     "with_doubts",
     "with_stated_headers",
 ]

@@ -1,11 +1,12 @@
 """A marked-up table's columns, as the rule on row labels takes them."""
 
 from functools import cached_property
+from itertools import pairwise
 
 from attrs import frozen
 
 from citeark_engine._tables._headers import column_headers
-from citeark_engine._tables._label_columns import leading_labels, qualifiers, switches, tells_apart
+from citeark_engine._tables._label_columns import leading_labels, qualifiers, side_by_side, switches, tells_apart
 from citeark_engine._tables._matrix import Matrix, SourceCell, distinct, inherit, is_group_row, is_spread_row, texts_of
 from citeark_engine._tables._texts import holds_numbers
 
@@ -26,8 +27,8 @@ class _Column:
         return self.cells.get(index, "")
 
 
-def label_columns(matrix: Matrix, depth: int) -> tuple[list[int], dict[int, str]]:
-    """The columns that name the rows, and the header of each that holds only ticks."""
+def _used_columns(matrix: Matrix, depth: int) -> tuple[list[int], list[_Column], list[list[str]]]:
+    """Those with text in the body: their indices, their cells and their headers."""
     width = len(matrix[0])
     found: list[dict[int, str]] = [{} for _ in range(width)]
     seen: set[SourceCell] = set()
@@ -37,10 +38,26 @@ def label_columns(matrix: Matrix, depth: int) -> tuple[list[int], dict[int, str]
                 found[index][line] = cell.text
                 seen.add(cell)
     used = [index for index in range(width) if found[index]]
-    if len(used) < 2:
-        return [0] * (width > 1 and used != [1]), {}
     over = [tuple(distinct([row[0] for row in matrix[:depth]])), *column_headers(matrix[:depth], [0], width)[1:]]
-    columns, headers = [_Column(found[index]) for index in used], [list(texts_of(over[index])) for index in used]
+    return used, [_Column(found[index]) for index in used], [list(texts_of(over[index])) for index in used]
+
+
+def folds(matrix: Matrix, depth: int) -> list[range]:
+    """The parts of a long table that are set side by side, each with labels of its own."""
+    width = len(matrix[0])
+    names = [cell.text for row in matrix[:depth] for cell in distinct(row)]
+    if len(set(names)) == len(names):
+        return [range(width)]
+    used, columns, headers = _used_columns(matrix, depth)
+    starts = [used[part.start] for part in side_by_side(columns, headers)[1:]]
+    return [range(start, end) for start, end in pairwise([0, *starts, width])]
+
+
+def label_columns(matrix: Matrix, depth: int) -> tuple[list[int], dict[int, str]]:
+    """The columns that name the rows, and the header of each that holds only ticks."""
+    used, columns, headers = _used_columns(matrix, depth)
+    if len(used) < 2:
+        return [0] * (len(matrix[0]) > 1 and used != [1]), {}
     labels = leading_labels(columns, headers)
     for index in qualifiers(columns, headers, labels) if any(column.numeric for column in columns) else ():
         names, rows = _named_rows(matrix[depth:], [used[label] for label in labels])

@@ -36,10 +36,12 @@ def _is_fragment(text: str) -> bool:
 
 
 def _alike_columns(table: TableContent) -> Iterator[Cell]:
-    """Authors name every column, and each differently."""
+    """Authors name every column, and each differently, unless the table is folded and they have other rows."""
     columns = _columns(table)
-    counts = Counter(columns.values())
-    alike = {index for index, header in columns.items() if len(columns) > 1 and (counts[header] > 1 or not header)}
+    rows = {(cell.row, cell.position[1]) for cell in table.cells}
+    counts = Counter((row, columns[index]) for row, index in rows)
+    repeated = {header for (_, header), count in counts.items() if count > 1}
+    alike = {index for index, header in columns.items() if len(columns) > 1 and (header in repeated or not header)}
     return (cell for cell in table.cells if cell.position[1] in alike)
 
 

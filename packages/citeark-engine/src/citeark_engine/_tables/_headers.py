@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from citeark_engine._tables._matrix import Matrix, SourceCell, distinct, is_group_row, is_name
-from citeark_engine._tables._texts import is_number
+from citeark_engine._tables._texts import is_number, is_plain_number, starts_number
 
 
 def header_depth(matrix: Matrix, stated: int | None) -> int:
@@ -21,7 +21,8 @@ def header_depth(matrix: Matrix, stated: int | None) -> int:
         depth += 1
     while depth > 1 and is_group_row(matrix[depth - 1]) and matrix[depth - 1][0].text:
         depth -= 1
-    return depth
+    # A title across the whole table names no column.
+    return 0 if depth == 1 < len(matrix[0]) and matrix[0][0] is matrix[0][-1] else depth
 
 
 def _continues_header(matrix: Matrix, index: int) -> bool:
@@ -34,7 +35,9 @@ def _continues_header(matrix: Matrix, index: int) -> bool:
         a is b and a.text and c is not d for (a, b), (c, d) in zip(pairwise(above), pairwise(row), strict=True)
     )
     if any(is_number(cell.text) for cell in row[1:]):
-        # Numbers can head columns too (k = 1, 5, 10), but only whole ones, under a span.
+        # Numbers can head columns too (k = 1, 5, 10): whole ones under a span, or any that each span repeats.
+        if divides_a_span and _comes_round(above, row):
+            return True
         is_whole = all(re.fullmatch(r"\d*|\D.*", cell.text) for cell in row[1:])
         return divides_a_span and is_whole and not (row[0].text and above[0].text)
     has_values_below = any(is_number(cell.text) for cell in matrix[index + 1][1:]) or divides_a_span
@@ -42,14 +45,21 @@ def _continues_header(matrix: Matrix, index: int) -> bool:
     return has_values_below and is_open and any(is_name(cell.text) for cell in row[1:])
 
 
+def _comes_round(above: Sequence[SourceCell], row: Sequence[SourceCell]) -> bool:
+    spans = [span for span in distinct(above[1:]) if span.columns > 1]
+    rounds = {tuple(cell.text for over, cell in zip(above, row, strict=True) if over is span) for span in spans}
+    return len(rounds) == 1 < len(spans) and all(len(set(texts)) == len(texts) for texts in rounds)
+
+
 def column_headers(header: Matrix, stubs: Sequence[int], width: int) -> list[tuple[SourceCell, ...]]:
     columns: list[list[SourceCell]] = [[] for _ in range(width)]
     values = [column for column in range(width) if column not in stubs]
     for level, row in enumerate(header):
-        # A format without spans leaves blanks after the title, over sub-headers that repeat.
+        # A format without spans leaves blanks after the title, over sub-headers that repeat or are bare numbers.
         below = [header[level + 1][column].text for column in values] if level + 1 < len(header) else []
-        fills = len(set(below)) < len(below) and all(cell.columns == 1 for cell in row)
         titles = [row[column] for column in values]
+        is_unnamed = bool(below) and bool(titles[0].text) and all(map(is_plain_number, below))
+        fills = (len(set(below)) < len(below) or is_unnamed) and all(cell.columns == 1 for cell in row)
         title = None
         for index, cell in enumerate(_at_group_starts(titles, below) if fills else titles):
             title = cell if cell.text or not fills or not below[index] else title
@@ -72,7 +82,8 @@ def _at_group_starts(titles: list[SourceCell], below: Sequence[str]) -> list[Sou
     return titles
 
 
-def is_new_header(row: Sequence[SourceCell], header: Matrix, stubs: Sequence[int]) -> bool:
+def is_new_header(row: Sequence[SourceCell], header: Matrix, stubs: Sequence[int], below: Matrix) -> bool:
+    """`below` is the next few rows. Words that stand over words are a row like any other."""
     cells = distinct([cell for column, cell in enumerate(row) if column not in stubs])
     if not header or len(cells) < 2:
         return False
@@ -82,4 +93,9 @@ def is_new_header(row: Sequence[SourceCell], header: Matrix, stubs: Sequence[int
         row[0].text in {"", *(line[0].text for line in header)}
         and not any(re.search(r"\d[.,]\d", cell.text) or not is_name(cell.text) for cell in cells)
         and len({cell.text for cell in cells}) > 1
+        and len(_over_numbers(row, below).intersection(cells)) >= 0.5 * len(cells)
     )
+
+
+def _over_numbers(row: Sequence[SourceCell], below: Matrix) -> set[SourceCell]:
+    return {over for line in below for over, cell in zip(row, line, strict=True) if starts_number(cell.text)}

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from attrs import evolve, frozen
 
 from citeark_engine._document import Cell, TableContent
-from citeark_engine._tables._columns import label_columns
+from citeark_engine._tables._columns import folds, label_columns
 from citeark_engine._tables._headers import column_headers, header_depth, is_new_header
 from citeark_engine._tables._label_columns import names_row
 from citeark_engine._tables._matrix import (
@@ -52,7 +52,14 @@ def label_grid(rows: Sequence[Sequence[SourceCell]], *, header_rows: int | None 
     """`label_table`, as a part of a `Document`."""
     table = label_table(rows, header_rows=header_rows)
     cells = (
-        Cell(text=v.text, row=texts_of(v.row), column=texts_of(v.column), position=v.position) for v in table.values
+        Cell(
+            text=v.text,
+            row=texts_of(v.row),
+            column=texts_of(v.column),
+            position=v.position,
+            is_doubtful=v.cells[0].is_doubtful,
+        )
+        for v in table.values
     )
     over = (" ".join(filter(None, (row[c] for row in table.grid[: table.header_rows]))) for c in table.label_columns)
     return TableContent(
@@ -77,7 +84,19 @@ def label_table(rows: Sequence[Sequence[SourceCell]], *, header_rows: int | None
 
     depth = header_depth(matrix, header_rows)
     _join_ranges(matrix, depth)
-    stubs, ticks = label_columns(matrix, depth)
+    labels: list[int] = []
+    values: list[Value] = []
+    parts = folds(matrix, depth)
+    # A title across the whole table, above its header, is that of the first panel.
+    has_title = depth > 1 and is_group_row(matrix[0]) and bool(matrix[0][0].text)
+    for fold in parts:
+        part = [row[fold.start : fold.stop] for row in matrix]
+        stubs, ticks = label_columns(part, depth)
+        labels += (fold[stub] for stub in stubs)
+        found = _values(part, depth, stubs, ticks, is_titled=has_title and 0 in stubs)
+        values += (evolve(v, position=(v.position[0], fold[v.position[1]])) for v in found) if fold.start else found
+    if len(parts) > 1:
+        values.sort(key=lambda value: value.position)
     seen: set[SourceCell] = set()
     grid = []
     for row in matrix:
@@ -86,7 +105,7 @@ def label_table(rows: Sequence[Sequence[SourceCell]], *, header_rows: int | None
             shown.append("" if cell in seen else cell.text)
             seen.add(cell)
         grid.append(tuple(shown))
-    return LabelledTable(tuple(grid), depth, tuple(stubs), _values(matrix, depth, stubs, ticks))
+    return LabelledTable(tuple(grid), depth, tuple(labels), tuple(values))
 
 
 def _join_ranges(matrix: Matrix, depth: int) -> None:
@@ -144,10 +163,10 @@ def _shown(
             yield label
 
 
-def _values(matrix: Matrix, depth: int, stubs: Sequence[int], ticks: dict[int, str]) -> tuple[Value, ...]:
+def _values(
+    matrix: Matrix, depth: int, stubs: Sequence[int], ticks: dict[int, str], *, is_titled: bool
+) -> tuple[Value, ...]:
     width = len(matrix[0])
-    # A title across the whole table, above its header, is that of the first panel.
-    is_titled = depth > 1 and 0 in stubs and is_group_row(matrix[0]) and bool(matrix[0][0].text)
     header, header_end = matrix[is_titled:depth], -1
     columns = column_headers(header, stubs, width)
     found: dict[SourceCell, list[Value]] = {}
@@ -161,7 +180,7 @@ def _values(matrix: Matrix, depth: int, stubs: Sequence[int], ticks: dict[int, s
             parents = [*(parent for parent in parents if parent[0] < rank), (rank, distinct(row)[0])]
             labels = []
             continue
-        if is_new_header(row, header, stubs):
+        if is_new_header(row, header, stubs, matrix[index + 1 : index + 5]):
             kept = header if header_end == index else header[:-1] if all(cell.columns == 1 for cell in row) else []
             header, header_end = [*kept, row], index + 1
             columns = column_headers(header, stubs, width)

@@ -24,6 +24,7 @@ class SourceCell:
     indent: int = 0
     origin: object = None
     """The caller's own record of the cell, such as where its bytes are."""
+    is_doubtful: bool = False
 
 
 Matrix = list[list[SourceCell]]

@@ -34,6 +34,8 @@ def with_stated_headers(table: TableContent, sources: Sequence[TableContent], *,
     def adopt(cell: Cell) -> Cell:
         if (stated := pairs.get(cell.position)) is None:
             return evolve(cell, is_doubtful=True) if _FIRST_NUMBER.search(cell.text) else cell
+        if stated.is_doubtful and not cell.is_doubtful:
+            return cell
         row = stated.row if stated.row and (rows or cell.is_doubtful) else cell.row
         return evolve(
             cell,

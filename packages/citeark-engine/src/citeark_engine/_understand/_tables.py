@@ -20,6 +20,7 @@ from citeark_engine._numbers import (
     read_cell,
     says_brackets_hold_no_spread,
     spread_kind_in,
+    takes_unit,
     unit_in_header,
     uses_decimal_comma,
 )
@@ -38,7 +39,7 @@ from citeark_engine._understand._table_notes import read_notes
 from citeark_engine._understand._table_parts import TableParts, gather_tables
 
 _DIGIT = re.compile(r"[0-9０-９]")
-_HEADER_MARK = re.compile(r"(?<=..)\^\{[a-h*†‡§¶](?:[, ]*[a-h*†‡§¶])?\}")
+_HEADER_MARK = re.compile(r"(?:(?<=..)|(?<=^[PpNn]))\^\{[a-h*†‡§¶](?:[, ]*[a-h*†‡§¶])?\}")
 _NAMES_NO_RESULT = re.compile(
     r"(?i)(?:\w+ )?(?:versions?|release|refs?\.?|references?|citation|doi|pmid|isbn|dates?)|units?|eqn?\.?|equation"
 )
@@ -49,6 +50,7 @@ _ESTIMATE_HEADER = re.compile(r"(?i)\W*(?:mean|m|m[eé]dia|average|avg|estimate|
 # The label of a line of standard errors, read on from that of their estimates.
 _NAME_OF_SPREAD = re.compile(r"(?<=[\w)]) (?:Standard|Std\.) [Ee]rrors?\.?$")
 _YEAR_HEADER = re.compile(r"(?i)(?:\w+ )?(?:year|ano|año|année|jahr)(?: of \w+)?")
+_CITATIONS = re.compile(r"[0-9]+|\([0-9, ]+\)|(?:\[[0-9]+[0-9a-z,–\- ]*\],? ?)+")
 _TALLY = re.compile(r"(?!1\b)[0-9]+ ?/ ?[0-9]")
 
 
@@ -137,7 +139,7 @@ def _gives_unit(cell: Cell) -> bool:
 
 def _read(cell: Cell, legend: Legend, decimal_comma: bool, *, one_of: bool) -> list[CellNumber]:
     column = cell.column[-1].strip() if cell.column else ""
-    if _NAMES_NO_RESULT.fullmatch(column) and (column[:3].lower() != "ref" or cell.text.strip("[] ").isdecimal()):
+    if _NAMES_NO_RESULT.fullmatch(column) and (column[:3].lower() != "ref" or _CITATIONS.fullmatch(cell.text)):
         return []
     if _YEAR_HEADER.fullmatch(column) and re.match(r"(?:19|20)[0-9]{2}\b", cell.text):
         return []
@@ -207,7 +209,7 @@ def _measurement(
     rows = [_header(_NAME_OF_SPREAD.sub("", text) if number.spread else text) for text in cell.row if text.strip()]
     columns = [_header(text) for text in (*cell.column, found.level or "") if text.strip()]
     names = []
-    if number.unit is None and not (columns and columns[-1][2]):
+    if number.unit is None and placed.row_unit and takes_unit(columns[-1][0] if columns else "", placed.row_unit):
         number.unit = placed.row_unit
     # A header that names its own measure, such as a p-value's column, takes no unit from further out.
     for shown, unit, is_measure in (*reversed(columns), *reversed(rows)):

@@ -15,7 +15,7 @@ IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".pdf", ".ep
 _NUMBER = r"(?:[A-Z][.-]?)?\d+(?:\.\d+)*[a-z]?|[IVXL]+|[A-Z]"
 _TABLE_CAPTION = re.compile(
     rf"(?P<label>(?i:(?:(?:supplementary|supplemental|appendix|extended data) |e)?"
-    rf"(?:table|tab\.|tabela|tabla|tabelle|tabella|tableau)) ?(?:{_NUMBER}))(?:\s*[:|—–-]|\.(?!\d)|$|\s+(?=[A-Z]))"
+    rf"(?:table|tab\.|tabela|tabla|tabelle|tabella|tableau))[- ]?(?:{_NUMBER}))(?:\s*[:|—–-]|\.(?!\d)|$|\s+(?=[A-Z]))"
 )
 _FIGURE_CAPTION = re.compile(rf"(?i:figure|fig\.) ?(?:{_NUMBER})(?:\s*[:|—–]|\.(?!\d)|$)")
 _REFERENCES = re.compile(r"[\dIVX. ]*(?:references|bibliography|works cited|literature cited)", re.I)
@@ -28,7 +28,7 @@ def table_label(caption: str) -> str | None:
     match = _TABLE_CAPTION.match(caption)
     if match is None:
         return None
-    return re.sub(r"^(?i:table(?!au)|tab\.) ?", "Table ", match["label"])
+    return re.sub(r"^(?i:table(?!au)|tab\.)[- ]?", "Table ", match["label"])
 
 
 def assemble(

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement
 from attrs import evolve
 
 from citeark_engine._document import TableContent
-from citeark_engine._tables import SourceCell, label_grid, refuse_too_many_cells
+from citeark_engine._tables import SourceCell, label_grid, refuse_too_many_cells, unstacked
 from citeark_engine.converters._assemble import table_label
 from citeark_engine.converters._text import in_colour, lowered, one_line, raised
 
@@ -27,6 +27,8 @@ _HIDDEN = {"script", "style", "s", "del", "strike", "annotation", "annotation-xm
 _UNSEEN_STYLE = re.compile(r"(?i)display: *none|visibility: *hidden|line-through|(?:opacity|font-size): *0(?![.0-9])")
 _COLOUR = re.compile(r"(?i)(?<![-\w])color:([^;]*)")
 _SEPARATE = {"br", "break", "p", "div", "li", "list-item", "td", "th", "title", "label", "mspace", "mtd", "term", "def"}
+_BREAK = "\u2028"
+"""Ends a line that the markup asks for. It is white space to `one_line`."""
 
 
 class _TreeBuilder(HTMLParser):
@@ -117,7 +119,7 @@ def _inline(element: Element, without: Collection[str]) -> str:
         return raised(text)
     if tag == "mfenced":
         return element.get("open", "(") + ",".join(_inline(c, without) for c in element) + element.get("close", ")")
-    return f" {text} " if tag in _SEPARATE else text
+    return f"{_BREAK}{text}{_BREAK}" if tag in _SEPARATE else text
 
 
 def _span(cell: Element, attribute: str) -> int:
@@ -133,16 +135,20 @@ def _cell(cell: Element) -> SourceCell:
     return SourceCell(text_of(cell), _span(cell, "colspan"), _span(cell, "rowspan"), cell.tag == "th", indent)
 
 
+def _rows(row: Element) -> list[list[SourceCell]]:
+    elements = [cell for cell in row if cell.tag in ("td", "th", "entry")]
+    cells = list(map(_cell, elements))
+    if not any(len(cell) > 1 or (len(cell) and cell[0].tail) for cell in elements):
+        return [cells]
+    return unstacked(cells, [list(filter(None, map(one_line, _content(cell, ()).split(_BREAK)))) for cell in elements])
+
+
 def table_of(table: Element) -> TableContent:
     head = table.findall("thead/tr") or table.findall("tgroup/thead/row")
     body = [row for part in table for row in (part.findall("tr") if part.tag == "tbody" else [part]) if row.tag == "tr"]
     body += table.findall("tgroup/tbody/row") + table.findall("tfoot/tr")
     _translate_cals_spans(table)
-    rows = [
-        [_cell(cell) for cell in row if cell.tag in ("td", "th", "entry")]
-        for row in (*head, *body)
-        if not is_unseen(row)
-    ]
+    rows = [shown for row in (*head, *body) if not is_unseen(row) for shown in _rows(row)]
     caption, notes, header_rows = text_of(table.find("caption")), "", len(head)
     # Word processors and some journals keep the caption and the notes in rows of their own.
     if not caption and rows and table_label(_only_text(rows[0])):

@@ -21,7 +21,7 @@ class WorkbookConverter:
 
     @property
     def identity(self) -> str:
-        return "workbook/1"
+        return "workbook/2"
 
     def convert(self, paper: Path, *, images: Path | None, monitor: Monitor) -> Document:
         blocks: list[Block] = []

@@ -39,7 +39,7 @@ class WordConverter:
 
     @property
     def identity(self) -> str:
-        return "word/1"
+        return "word/2"
 
     def convert(self, paper: Path, *, images: Path | None, monitor: Monitor) -> Document:
         monitor.raise_if_cancelled()

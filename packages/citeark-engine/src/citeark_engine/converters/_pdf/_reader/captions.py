@@ -10,12 +10,13 @@ _TABLE = r"T ?a ?b ?l ?e(?:au)?|Tab\.|Tabel(?:a|le|la)?|Tabla|Tablo|Cuadro|Quadr
 _FIGURE = r"F ?i ?g(?: ?u ?r ?e|ura|\.)?|Abbildung|Abb\.|Gráfico|Scheme|Chart|Рис\.|图|図"
 _LABEL = re.compile(
     rf"(?P<prefix>(?:Supplementa(?:ry|l)|Suppl?\.|Appendix(?: \w\b)?|Extended Data|Online) )?"
-    rf"(?:(?P<table>e?(?:{_TABLE}))|{_FIGURE}) ?"
+    rf"(?:(?P<table>e?(?:{_TABLE}))|{_FIGURE})[- ]?"
     r"(?P<number>(?-i:(?:[A-Z]{1,2}[.-]? ?)?\d+(?:[.-]\d+)*[A-Za-z]?|[IVXL]+|[A-Z](?:\.?[IVX]+)?))"
     r"(?![^\W_])\s*(?P<rest>.*)",
     re.I,
 )
 _FILE_TYPE = re.compile(r"\((?:[\d.]+ [KM]B )?(?:XLSX?|DOCX?|PDF|CSV|TXT|RTF|TIFF?|EPS|ZIP)\)").fullmatch
+_MARKED_NUMBER = re.compile(r"\d+[.:](?!\d)").match
 _VALUE = re.compile(r"[-−]?\d[\d.,]*%?").fullmatch
 CONTINUED = re.compile(r"\b(?:cont(?:inued|inuation|inuação|inuación|inua|'?d|\.)|cont$|fortsetzung|suite\b)", re.I)
 
@@ -42,6 +43,7 @@ def starts_table_caption(run: Run) -> bool:
 
 def find_captions(sheet: Sheet, body: Body) -> list[Caption]:
     captions = []
+    _join_stretched_labels(sheet)
     starts = {run: match for run in sheet.runs if not run.sideways and (match := _LABEL.match(run.text))}
     for run, match in starts.items():
         rest = match["rest"]
@@ -65,6 +67,18 @@ def find_captions(sheet: Sheet, body: Body) -> list[Caption]:
         caption.runs = runs
         captions.append(caption)
     return captions
+
+
+def _join_stretched_labels(sheet: Sheet) -> None:
+    """The spaces of a justified caption may be as wide as the gaps between cells."""
+    for word, after in pairwise(sheet.runs):
+        if word.text in ("Table", "TABLE") and word.base == after.base and _MARKED_NUMBER(after.text):
+            line = [word, after]
+            for run in sheet.runs[sheet.runs.index(after) + 1 :]:
+                if run.base != word.base or not 0 < run.x0 - line[-1].x1 < 1.5 * (after.x0 - word.x1) + word.size:
+                    break
+                line.append(run)
+            sheet.runs = [joined(line) if run is word else run for run in sheet.runs if run not in line[1:]]
 
 
 def _inside_paragraph(run: Run, sheet: Sheet, body: Body) -> bool:

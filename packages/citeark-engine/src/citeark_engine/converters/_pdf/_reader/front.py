@@ -11,6 +11,8 @@ _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _DATES = (rf"(?P<day>\d\d?) {_MONTH},? {_YEAR}", rf"{_MONTH} (?P<day>\d\d?),? {_YEAR}")
 _OCCASIONS = (r"received:? ", r"submitted:? ", r"arXiv:\S+ \[\S+\] ", r"accepted:? ", r"published(?: online)?:? ")
+_MOST_WORDS = 45
+"""More are a paragraph, on a page that has no title."""
 _LINK = re.compile(r"(?:https?://|\b(?:www\.|git(?:hub|lab)\.com/))[^\s<>\"{}^]+")
 
 
@@ -29,7 +31,8 @@ def find_title(pdf: Pdf, sheet: Sheet | None) -> str:
             if line.base - blocks[-1][-1].base > 2.1 * size:
                 blocks.append([])
             blocks[-1].append(line)
-        titles += [re.sub(r"\^\{[^}]*\}$", "", plain(block[:5])) for block in blocks]
+        texts = (re.sub(r"\^\{[^}]*\}$", "", plain(block[:5])) for block in blocks)
+        titles += [text for text in texts if len(text.split()) < _MOST_WORDS]
     if len(stated) > 8 and any(_letters(title).startswith(_letters(stated)) for title in titles):
         return next(
             t if len(_letters(t)) > len(_letters(stated)) else stated
@@ -38,7 +41,7 @@ def find_title(pdf: Pdf, sheet: Sheet | None) -> str:
         )
     if titles and len(titles[0]) > 10 and len(titles[0].split()) != 2:
         return titles[0]
-    return next((title for title in titles if 2 < len(title.split()) < 40), titles[0] if titles else stated)
+    return next((title for title in titles if len(title.split()) > 2), titles[0] if titles else stated)
 
 
 def _letters(text: str) -> str:

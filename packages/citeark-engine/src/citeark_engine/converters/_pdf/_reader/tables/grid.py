@@ -17,6 +17,7 @@ from ..shapes import Rect, Run, Sheet, around
 from ..text import Json, Text, plain
 from .banners import under_banner
 from .columns import Column, find_columns
+from .doubts import doubtful_rows
 from .fractions import with_fractions_whole
 from .headers import HeaderReader
 from .labels import RowLabeller
@@ -168,6 +169,7 @@ class Grid:
         cells = []
         placed: dict[int, int] = {}
         sections: list[str] = []
+        doubted = {row for part in self._parts for row in doubtful_rows(part, self.columns)}
         for row in sorted(self.rows, key=lambda row: row.index):
             if row.index not in placed:
                 shared = next(
@@ -187,7 +189,7 @@ class Grid:
                 text = Text().add(sheet, runs)
                 grid[line][index] = text.text
                 place: Json = {"page": sheet.page, "bbox": sheet.share(around(runs)), "words": text.words}
-                place["is_doubtful"] = index in self._doubtful
+                place["is_doubtful"] = index in self._doubtful or row in doubted
                 cells.append(
                     {"text": text.text, "row": path, "column": self.headers[index], "position": (line, index), **place}
                 )

@@ -60,8 +60,8 @@ class HeaderReader:
         """Wide headers of narrow columns may stand closer than cells do."""
         phrases, lowest = [], not below
         for phrase in line.phrases if lowest else self._rejoined(line.phrases):
-            if phrase not in line.phrases:
-                phrases.append(phrase)
+            if len(parts := self._over_rules(phrase)) > 1 or phrase not in line.phrases:
+                phrases += parts
                 continue
             spans_none = all(other.x_overlap(phrase) < 0 for lower in below for other in lower.phrases)
             gaps = [after.x0 - before.x1 for before, after in pairwise(phrase.words)]
@@ -74,6 +74,17 @@ class HeaderReader:
             in_brackets = any(part.text.count("(") > part.text.count(")") for part in parts[:-1])
             phrases += [phrase] if in_brackets and is_bracketed(phrase.text) else parts
         return phrases
+
+    def _over_rules(self, phrase: Run) -> list[Run]:
+        """Headers that are only a space apart may each have a rule of their own under them."""
+        under = [rule for rule in self._rules if 0 < rule.y0 - phrase.base < phrase.size and rule.x_overlap(phrase) > 0]
+        breaks = [Rect(a.x1, 0, b.x0, 0) for a, b in pairwise(sorted(under, key=lambda rule: rule.x0)) if a.x1 < b.x0]
+        groups = [[phrase.words[0]]]
+        for before, word in pairwise(phrase.words):
+            if any(before.x1 - 1 < gap.x < word.x0 + 1 for gap in breaks):
+                groups.append([])
+            groups[-1].append(word)
+        return [phrase] if len(groups) == 1 else [Run(group, phrase.order) for group in groups]
 
     def _rejoined(self, phrases: list[Run]) -> list[Run]:
         """The spaces of a header in spaced type are as wide as gaps between cells, but its words miss the columns."""

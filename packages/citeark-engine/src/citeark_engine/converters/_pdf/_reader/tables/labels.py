@@ -285,6 +285,8 @@ class RowLabeller:
             for label, group in groups:
                 for row in group:
                     row.labels[index] = label.text
+                if len(group) == 1:
+                    group[0].own_labels.append(label.runs)
                 if len(group) == 1 or inner:
                     self._own.setdefault(group[0], label)
             last = rows[-1]

@@ -22,6 +22,8 @@ class Row(Rect):
         self.floats = False
         """Whether it is a value set between two rows, for both of them."""
         self.labels: dict[int, str] = {}
+        self.own_labels: list[list[Run]] = []
+        """The lines of each label that stands for this row alone."""
         self.sections: list[str] = []
 
     @property
