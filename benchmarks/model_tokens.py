@@ -90,7 +90,7 @@ def new_text(requests):
                 if isinstance(part, list):
                     yield json.dumps(part, separators=(",", ":"))
                 else:
-                    yield part["content"]
+                    yield part["content"] or ""
                     for call in part.get("tool_calls", ()):
                         yield json.dumps(json.loads(call["function"]["arguments"]), ensure_ascii=False)
 
