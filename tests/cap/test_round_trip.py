@@ -1,6 +1,7 @@
 """What is written is read back exactly, and nothing else verifies."""
 
 import io
+import itertools
 import json
 import os
 import subprocess
@@ -61,6 +62,26 @@ def test_every_value_comes_back_equal_from_bytes_that_rfc8785_agrees_with(value)
     line = _json.dumps(encoder(type(value))(value))
     assert line == rfc8785.dumps(json.loads(line))
     assert decoder(type(value))(_json.loads_object(line, "It", 32), 200) == value
+
+
+def is_canonical(line):
+    try:
+        value = json.loads(line)
+        return isinstance(value, dict) and rfc8785.dumps(value) == line
+    except ValueError:
+        return False
+
+
+def test_json_is_accepted_exactly_when_rfc8785_writes_it_so():
+    text = rfc8785.dumps({"a": [0, {}, {"a": None, "b c": -1}], "b": ['": ', "\\", "", "\n\x1f\\u0061"]}).decode()
+    pieces = [*' \t\r\n"\\:,{}[]-0az', "", '"a":0,', ',"a":0', r"\/", r"\n", r"\u000a", r"\u000b", r"\u001F", r"\u0061"]
+    for place, piece, cut in itertools.product(range(len(text) + 1), pieces, (0, 1)):
+        line = (text[:place] + piece + text[place + cut :]).encode()
+        if is_canonical(line):
+            assert _json.loads_object(line, "It", 32) == json.loads(line)
+        else:
+            with pytest.raises(CapError):
+                _json.loads_object(line, "It", 32)
 
 
 @settings(max_examples=15)

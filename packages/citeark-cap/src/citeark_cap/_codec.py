@@ -82,7 +82,7 @@ def _decoding(annotation: Any, x: str, names: dict[str, Any]) -> str:
     if annotation is float:
         return f"(f if type({x}) is str and isfinite(f := float({x})) else wrong({x}))"
     if origin is Annotated and arguments[1] == "decimal":
-        return f"({x} if is_decimal({x}) and len({x}) <= longest else wrong_decimal({x}, longest))"
+        return f"({x} if len({x}) <= longest and is_decimal({x}) else wrong_decimal({x}, longest))"
     if origin is Annotated:
         return f"({x} if is_digest({x}) else wrong({x}))"
     if origin is Literal:

@@ -8,9 +8,10 @@ from citeark_cap._errors import CapError, shown
 
 _LARGEST_INTEGER = 2**53 - 1
 _BRACKETS = bytes.maketrans(b"{}", b"[]")
-_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}: \t\r\n'))
 _STRING = re.compile(rb'"[^"]*"')
-_NON_ASCII_KEY = re.compile(rb'[\x80-\xff][^"\x80-\xff]*+":')
+# Beside the quote and the backslash, only control characters are escaped, each in its shortest way.
+_NEEDLESS_ESCAPE = re.compile(rb"\\(?![bfnrt]|u000[0-7bef]|u001[0-9a-f])")
 
 
 def _refuse_float(text: str) -> NoReturn:
@@ -20,6 +21,8 @@ def _refuse_float(text: str) -> NoReturn:
 def _integer(text: str) -> int:
     if len(text) > 15 and (len(text) > 17 or abs(int(text)) > _LARGEST_INTEGER):
         raise CapError("limit_number", f"The integer {shown(text)} is beyond 2**53.")
+    if text == "-0":
+        raise CapError("json_not_canonical", "The integer -0 must be written as 0.")
     return int(text)
 
 
@@ -34,7 +37,6 @@ def _refuse_duplicates(pairs: list[tuple[str, Any]]) -> None:
 _encode = json.JSONEncoder(
     ensure_ascii=False, sort_keys=True, separators=(",", ":"), allow_nan=False, check_circular=False
 ).encode
-_decode = json.JSONDecoder(parse_float=_refuse_float, parse_constant=_refuse_float, parse_int=_integer).raw_decode
 
 
 def dumps(value: Any) -> bytes:
@@ -44,16 +46,10 @@ def dumps(value: Any) -> bytes:
         raise CapError("record_invalid", f"A value cannot be written as JSON: {error}.") from error
 
 
-def _without_escapes(line: bytes) -> bytes:
-    return line.replace(b"\\\\", b"").replace(b'\\"', b"") if b"\\" in line else line
-
-
-def _check_nesting(line: bytes, limit: int, name: str) -> None:
+def _check_nesting(brackets: bytes, limit: int, name: str) -> None:
     """Runs before the parser, which recurses."""
-    skeleton = _without_escapes(line).translate(_BRACKETS, _NOT_STRUCTURE)
-    if skeleton.count(b"[") <= limit:
+    if brackets.count(b"[") <= limit:
         return
-    brackets = _STRING.sub(b"", skeleton.replace(b'""', b""))
     for level in range(limit):
         # Each pass takes off one level. A line that is plainly too deep is spared most of them.
         if level < 2 and b"[" * (limit + 1) in brackets:
@@ -63,19 +59,40 @@ def _check_nesting(line: bytes, limit: int, name: str) -> None:
         raise CapError("limit_nesting", f"{name} is nested more than {limit} levels deep.")
 
 
+def _parse(text: str) -> tuple[Any, int, list[tuple[str, ...]]]:
+    """The first value, where it ends, and the keys of each object in it."""
+    keys = []
+
+    def note_keys(found: dict[str, Any]) -> dict[str, Any]:
+        keys.append(tuple(found))
+        return found
+
+    decoder = json.JSONDecoder(
+        object_hook=note_keys, parse_float=_refuse_float, parse_constant=_refuse_float, parse_int=_integer
+    )
+    return *decoder.raw_decode(text), keys
+
+
 def loads_object(line: bytes, name: str, nesting: int) -> dict[str, Any]:
-    """The object whose canonical form is exactly `line`."""
-    _check_nesting(line, nesting, name)
+    """The object whose canonical form is exactly `line`. Writing it again to compare takes longer than parsing."""
+    # Without these two escapes, every quote opens or closes a string.
+    plain = line.replace(b"\\\\", b"").replace(b'\\"', b"") if b"\\" in line else line
+    outside_strings = _STRING.sub(b"", plain.translate(_BRACKETS, _NOT_STRUCTURE).replace(b'""', b""))
+    brackets, colons = outside_strings.translate(None, b": \t\r\n"), outside_strings.count(b":")
+    _check_nesting(brackets, nesting, name)
     try:
         text = line.decode()
-        value, _ = _decode(text)
-        if _encode(value) != text:
-            # A duplicate key is one of the ways to be non-canonical, so it costs nothing to look only here.
+        value, end, keys = _parse(text)
+        orders = set(keys)
+        is_compact = end == len(text) and len(outside_strings) == len(brackets) + colons
+        # Each key has its colon, so one that the parser has dropped as a duplicate leaves a colon over.
+        is_sorted = sum(map(len, keys)) == colons and all(list(order) == sorted(order) for order in orders)
+        if not (is_compact and is_sorted) or (b"\\" in plain and _NEEDLESS_ESCAPE.search(plain)):
             json.loads(text, object_pairs_hook=_refuse_duplicates)
             raise CapError("json_not_canonical", f"{name} is not canonical JSON (RFC 8785).")
     except (ValueError, RecursionError) as error:
         raise CapError("json_invalid", f"{name} is not valid JSON: {error}.") from error
-    if len(text) != len(line) and _NON_ASCII_KEY.search(_without_escapes(line)):
+    if len(text) != len(line) and not all("".join(order).isascii() for order in orders):
         raise CapError("json_not_canonical", f"{name} has a key that is not ASCII.")
     if type(value) is not dict:
         raise CapError("json_invalid", f"{name} is not a JSON object.")
