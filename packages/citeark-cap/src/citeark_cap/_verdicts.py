@@ -42,7 +42,7 @@ def _fault(result: Result, graded: Graded) -> str | None:
         return "it leaves out a mark that the rule gives, or is wrongly provisional"
     if result.scale != graded.scale:
         return f"its scale is {result.scale}, but the plan and the rule give {graded.scale}"
-    if not _same(result.observed, observed := graded.seen and graded.seen.value):
+    if not _same(result.observed, observed := graded.seen.value if graded.seen else None):
         return f"its observed value is {result.observed}, but its samples give {observed}"
     if (over_runs := graded.spread_and_interval()) or result.observed_spread or result.prediction_interval:
         stored = (result.observed_spread, *(result.prediction_interval or (None, None)))

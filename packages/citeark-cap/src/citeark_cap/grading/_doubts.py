@@ -1,5 +1,7 @@
 """Why two values cannot be compared, or why their comparison is no verdict."""
 
+from attrs import evolve
+
 from citeark_cap.content import Verdict
 from citeark_cap.grading import _tolerance as tolerance
 from citeark_cap.grading._judge import Outcome, agreement, disagreement
@@ -61,7 +63,7 @@ def why_unconfirmed(graded: Graded, verdict: Verdict) -> Doubt | None:
     if unit and not is_converted and (other := unit_that_fits(unit, printed.value, seen.value)):
         return Doubt("unconfirmed", f"The output names no unit, and would be near the paper's value in {other}.")
     if multiply(seen.value, printed.value) < 0:
-        mirrored = seen._replace(value=seen.value.copy_negate(), values=[each.copy_negate() for each in seen.values])
+        mirrored = evolve(seen, value=seen.value.copy_negate(), values=[each.copy_negate() for each in seen.values])
         leeway = tolerance.default(printed)
         if (agreement(printed, mirrored) or disagreement(printed, mirrored, leeway)) != "differs":
             return Doubt(

@@ -59,7 +59,7 @@ class Grader:
         leeway = draws.leeway(graded, seen) if seen and (outcome is None or has_parts) else None
         if seen and outcome is None:
             outcome = loosened(graded, seen, leeway, disagreement(printed, seen, leeway))
-            graded.band = leeway and (leeway.basis, *band_of(printed, leeway))
+            graded.band = (leeway.basis, *band_of(printed, leeway)) if leeway else None
         assert outcome
         if has_parts:
             levels = self._star_levels.get(paired.measurement.table, ())

@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import NamedTuple
+
+from attrs import define
 
 from citeark_cap.content import Derivation, Sample
 from citeark_cap.grading._numbers import last_digit, multiply, scaled, subtract
 from citeark_cap.grading._statistics import deviation, mean, total
 
 
-class Observed(NamedTuple):
+@define
+class Observed:
     value: Decimal
     """The mean of `values`."""
     values: Sequence[Decimal]

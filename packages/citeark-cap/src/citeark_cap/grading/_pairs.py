@@ -39,9 +39,12 @@ class Paired:
         return bool(planned and planned.lstrip("-") == derivation.scale.lstrip("-"))
 
 
+@define
 class Graded:
     """All that follows from a pair. The verifier compares it with the stored `Result`."""
 
+    paired: Paired
+    printed: Printed
     verdict: Verdict = "not_measured"
     doubt: Doubt | None = None
     if_confirmed: Verdict | None = None
@@ -50,13 +53,10 @@ class Graded:
     seen: Observed | None = None
     band: tuple[Basis, Decimal, Decimal] | None = None
     parts: tuple[Part, ...] = ()
-    provisional = False
+    provisional: bool = False
     agreement: Outcome | None = None
-    is_telling = False
+    is_telling: bool = False
     """Whether another seed would hardly match it to the digit."""
-
-    def __init__(self, paired: Paired, printed: Printed) -> None:
-        self.paired, self.printed = paired, printed
 
     def spread_and_interval(self) -> tuple[Decimal, Decimal, Decimal] | None:
         """Over the attempts, if there are several."""

@@ -2,7 +2,9 @@
 
 import re
 from decimal import Decimal
-from typing import NamedTuple
+from functools import lru_cache
+
+from attrs import define
 
 from citeark_cap.content import Comparator, Measurement, Quantity
 from citeark_cap.grading._numbers import last_digit
@@ -22,11 +24,14 @@ _NOTATIONS = tuple(
 )
 _POWER = re.compile(r"(?:[×·]10|(?<=[0-9])e)(-?[0-9]{1,6})")
 _LONGEST = 300
+REMEMBERED = 2**14
+"""Papers print few digits, so many numbers have far fewer values. What follows from a value alone is derived once."""
 _HUNDREDTH, _ONE, _HUNDRED = Decimal("0.01"), Decimal(1), Decimal(100)
 
 
-class Printed(NamedTuple):
-    """A reported number, or one of its parts."""
+@define(eq=False)
+class Printed:
+    """A reported number, or one of its parts. Those that are printed alike share one, so it is never changed."""
 
     value: Decimal
     unit: Decimal
@@ -40,14 +45,18 @@ class Printed(NamedTuple):
 
 def whole_of(measurement: Measurement, printed: Decimal) -> Decimal:
     """What a share would be if it were all."""
-    return _HUNDRED if printed > _ONE or measurement.unit in PERCENT_UNITS else _ONE
+    return _whole(printed, measurement.unit in PERCENT_UNITS)
 
 
-def printed_unit(measurement: Measurement, printed: Decimal, quantity: Quantity) -> Decimal:
+def _whole(printed: Decimal, is_percent: bool) -> Decimal:
+    return _HUNDRED if printed > _ONE or is_percent else _ONE
+
+
+def printed_unit(text: str, quantity: Quantity, has_unit: bool) -> Decimal:
     """One unit of the last digit. But an accuracy of `1` is not 0.6 rounded, nor a p-value of `0` 0.4."""
-    if measurement.value in ("0", "1") and quantity in ("proportion", "p_value") and not measurement.unit:
+    if text in ("0", "1") and quantity in ("proportion", "p_value") and not has_unit:
         return _HUNDREDTH
-    return last_digit(measurement.value)
+    return last_digit(text)
 
 
 def bare_range(measurement: Measurement, printed: Decimal) -> list[Decimal] | None:
@@ -60,11 +69,16 @@ def bare_range(measurement: Measurement, printed: Decimal) -> list[Decimal] | No
 
 
 def printed_value(measurement: Measurement, quantity: Quantity) -> Printed:
-    value = Decimal(measurement.value)
-    unit, whole = printed_unit(measurement, value, quantity), whole_of(measurement, value)
-    is_percent_p = quantity == "p_value" and measurement.unit in PERCENT_UNITS
-    kind = "other" if is_percent_p else quantity
-    return Printed(value, unit, measurement.comparator, kind, whole, value.adjusted() > unit.adjusted() and bool(value))
+    unit = measurement.unit
+    return _printed(measurement.value, measurement.comparator, quantity, bool(unit), unit in PERCENT_UNITS)
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _printed(text: str, comparator: Comparator | None, quantity: Quantity, has_unit: bool, is_percent: bool) -> Printed:
+    value, unit = Decimal(text), printed_unit(text, quantity, has_unit)
+    kind = "other" if quantity == "p_value" and is_percent else quantity
+    has_two_digits = value.adjusted() > unit.adjusted() and bool(value)
+    return Printed(value, unit, comparator, kind, _whole(value, is_percent), has_two_digits)
 
 
 def printed_part(number: Printed, text: str, quantity: Quantity) -> Printed:

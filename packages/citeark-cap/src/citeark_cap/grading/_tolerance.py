@@ -1,12 +1,15 @@
 """How far from the printed value another seed, or the user's word, lets a value lie."""
 
 from decimal import Decimal
-from typing import Literal, NamedTuple
+from functools import lru_cache
+from typing import Literal
+
+from attrs import define
 
 from citeark_cap.content import Tolerance
 from citeark_cap.grading._numbers import ARITHMETIC, HALF, add, divide, multiply, subtract
 from citeark_cap.grading._observed import Observed
-from citeark_cap.grading._printed import Printed
+from citeark_cap.grading._printed import REMEMBERED, Printed
 from citeark_cap.grading._statistics import deviation, prediction_width, spread_ratio, student_t
 
 Span = tuple[Decimal, Decimal]
@@ -19,7 +22,8 @@ _LARGEST_T = Decimal(3)
 _NEAR_SPREADS, _FAR_SPREADS = 2, 5
 
 
-class Leeway(NamedTuple):
+@define
+class Leeway:
     basis: Basis
     near: Span
     """What is `close`."""
@@ -78,6 +82,7 @@ def of_spread(printed: Printed, runs: int) -> Leeway:
     return Leeway("prediction_interval", near, far)
 
 
+@lru_cache(maxsize=REMEMBERED)
 def default(printed: Printed) -> Leeway | None:
     value = printed.value
     if printed.quantity == "no_zero":
@@ -92,6 +97,6 @@ def default(printed: Printed) -> Leeway | None:
 
 def moved(leeway: Leeway, by: Decimal) -> Leeway:
     """A value's leeway, for an end of its interval."""
-    near, far = ((add(span[0], by), add(span[1], by)) if span else None for span in leeway[1:])
+    near, far = ((add(span[0], by), add(span[1], by)) if span else None for span in (leeway.near, leeway.far))
     assert near
     return Leeway(leeway.basis, near, far)

@@ -72,7 +72,7 @@ def judge(
 ) -> None:
     """Gives `found` its verdict and tolerance, or a reason."""
     printed = Decimal(measurement.value)
-    unit = printed_unit(measurement, printed, quantity)
+    unit = printed_unit(measurement.value, quantity, bool(measurement.unit))
     bounds = tolerance.stated_bounds(measurement, printed, target.tolerance if target else None)
     if quantity in ("time", "memory") and not (bounds and bounds[0] == "recipe"):
         found.reason = f"It depends on the hardware. Give a tolerance in the recipe to have {quantity} judged."
