@@ -169,3 +169,16 @@ def test_an_accountant_s_negative_is_not_taken_for_a_positive_value():
 )
 def test_numbers_in_the_first_row_head_columns_only_if_they_look_chosen(first, expected):
     assert values(read(f"{first}\nkNN,0.731,12\n", "a.csv")) == expected
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        "```{=html}\n<div><style>.a{font-size:6.6pt}</style><table><tr><th>Model</th><th>acc</th></tr>"
+        "<tr><td>SVM</td><td>0.75</td></tr></table></div>\n```\n",
+        "```{=latex}\n\\begin{tabular}{lr}\nModel & acc \\\\\nSVM & 0.75 \\\\\n\\end{tabular}\n```\n",
+    ],
+)
+def test_a_raw_block_of_a_knitted_document_is_no_code(block):
+    outputs = read(block.encode(), "paper.knit.md")
+    assert (values(outputs), named(outputs)) == (["0.75"], {"SVM / acc": "0.75"})

@@ -202,3 +202,35 @@ def test_a_number_that_is_printed_in_another_column_does_not_differ():
     lines = [f"qa: {a}   {b}   {c}" for a, b, c in VALUES[:3]] + ["qa: 78.0492   88.5173             12.3456"]
     results = compared(table_of(printed(VALUES)), "\n".join(lines) + "\n")
     assert not_matching(results) == {"Elm|South": "not_measured"}
+
+
+def cities(changed=None):
+    chance = random.Random(3)
+    shares = {
+        f"City {a}{b}": [chance.uniform(0.25, 0.55) for _ in range(2)] for a in "ABCDEFGHKL" for b in "mnopqrstuv"
+    }
+    output = "code,area,qa,qb\n" + "".join(f"x,{name},{a:.6f},{b:.6f}\n" for name, (a, b) in shares.items())
+    chosen = chance.sample(sorted(shares), 8)
+    return table_of(printed([shares[name] for name in chosen], changed), rows=chosen), {"areas.csv": output}
+
+
+def test_rows_of_a_long_list_go_by_their_names():
+    paper, outputs = cities({(2, 1): "0.71"})
+    assert not_matching(compared(paper, outputs)) == {paper[5].id: "differs"}
+
+
+def test_named_rows_whose_values_mostly_disagree_are_not_graded():
+    paper, outputs = cities({(row, column): f"0.{70 + row}" for row in range(5) for column in range(2)})
+    assert set(verdicts(compared(paper, outputs)).values()) == {"not_measured"}
+
+
+def test_a_sentence_follows_no_cell_of_another_quantity():
+    paper = [*table_of([["0.612", "0.749"], ["0.834", "0.924"]]), *sentence("The fit has R² = «0.924».")]
+    noise = "".join(f"step {i} of {random.Random(i).random():.3f}\n" for i in range(300))
+    results = compared(paper, f"{noise}\nx,qa,qb\nAlder,0.6121,0.7493\nBirch,0.8342,0.9241\n")
+    assert not_matching(results) == {"text0": "not_measured"}
+
+
+def test_a_sentence_with_more_digits_than_a_cell_is_not_its_copy():
+    paper = [*table_of(printed(VALUES)), *sentence("Birch in the East falls from «69.770» in the ablation.")]
+    assert verdicts(compared(paper, grid(VALUES)))["text0"] == "not_measured"

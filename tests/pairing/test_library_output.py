@@ -144,8 +144,9 @@ def by_key(output, key, **fields):
 def test_a_table_is_read_under_its_own_headers(output, paper, values, with_recipe):
     cells = table(paper)
     found = bound(assess(cells, output, whole_table(cells) if with_recipe else ()))
-    is_left_unconfirmed = not with_recipe and output in (OLS, SHORTENED)  # They say more than the paper does.
-    assert list(map(float, found.values())) == ([] if is_left_unconfirmed else list(map(float, values)))
+    if not with_recipe and output in (OLS, SHORTENED):  # They say more than the paper does, so names confirm nothing.
+        values = values[:1] if output is OLS else []  # The other two numbers of its row fix the coefficient.
+    assert list(map(float, found.values())) == list(map(float, values))
 
 
 @pytest.mark.parametrize(

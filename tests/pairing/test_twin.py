@@ -77,3 +77,11 @@ def test_a_row_with_a_number_too_many_is_no_twin():
     cells = table("Name|Left|Right\nSpring|4|7\nSummer|9|2\nAutumn|5|6")
     results = compared(cells, latex("Spring & 4 & 7", "Summer & 9 & 2", "Autumn & 1 & 3 & 8"), caption=CAPTION)
     assert not_matching(results) == {"Autumn|Left": "not_measured", "Autumn|Right": "not_measured"}
+
+
+def test_the_number_of_a_lists_next_item_ends_no_sentence():
+    paper = sentence("Baseline characteristics of the sample by exposure quartile (N = «3,198»)")
+    results = compared(
+        paper, {"notes.md": "1. Baseline characteristics of the sample by exposure quartile\n2. Results\n"}
+    )
+    assert results["text0"].verdict == "not_measured"

@@ -119,6 +119,7 @@ def test_numbers_from_other_work_are_flagged():
     assert quoted(table(*rows, caption="Accuracy. † taken from the original paper.")) == ["88.0"]
     assert quoted(table(*rows, caption="† Our re-run with code from Lee et al.")) == []
     assert quoted(table(["", "Original", "Reproduced"], ["SVM", "88.0", "87.1"])) == ["88.0"]
+    assert quoted(table(["", "Forest", "Ours"], ["Original labels", "88.0", "87.1"])) == []
     assert quoted(table(["", "Original", "Augmented"], ["SVM", "88.0", "87.1"])) == []
     assert quoted("Lee et al. reported an accuracy of 88.0%, while we reach 91.2%.") == ["88.0"]
 

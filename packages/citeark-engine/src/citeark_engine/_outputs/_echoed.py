@@ -20,7 +20,7 @@ _PROMPTS = {
 _PROMPT = re.compile("|".join(map(re.escape, _PROMPTS)))
 _ALWAYS_CODE = re.compile(r"In \[[0-9]+\]: |[0-9]+ {4,}(?=[^\W\d].*;\s*$)")  # IPython and SAS
 _FENCE = re.compile(r" {0,3}(`{3,}|~{3,})\s*(\S*)[^`]*")
-_OUTPUT_LANGUAGES = re.compile(r"|text|txt|plain(?:text)?|\{?\.?(?:out(?:put)?|console|json|yaml|csv|latex|tex)\}?")
+_OUTPUT_LANGUAGES = re.compile(r"|text|txt|plain(?:text)?|\{?[.=]?(?:out(?:put)?|console|json|yaml|csv|latex|tex)\}?")
 _OUTPUT_MARK = re.compile(r"(?:##|#>)(?: |$)")
 _INDENTED_OUTPUT_MARK = re.compile(r" {4}(?:##|#>)(?: |$)")
 _HEADING = re.compile(r"#{1,6} ")

@@ -13,6 +13,8 @@ _HEADINGS = {f"h{level}": "#" * level for level in range(1, 7)}
 _CODE_CLASS = re.compile(r"\b(?:sourceCode|highlight|language-\w+|r|python|julia|stata|source|codeinput|input_area)\b")
 _CHROME = re.compile(r"\b(?:prompt|jp-(?:In|Out)putPrompt|tocify|header-section-number|anchor-link)\b")
 _TABLE = re.compile(r"<table\b(?:(?!<table\b).)*?</table>", re.DOTALL)
+# As flextable and gt write into a knitted document
+_RAW_BLOCK = re.compile(r"^(`{3,}) ?\{=html\}\s*$(.*?)^\1\s*$", re.DOTALL | re.MULTILINE)
 _WIDEST_SPAN = 200
 
 
@@ -22,7 +24,11 @@ def html_text(html: str) -> str:
 
 def markdown_text(markdown: str) -> str | None:
     """With its HTML tables as rows. None if it has none."""
-    text = _TABLE.sub(lambda table: f"\n{html_text(table[0])}\n", markdown) if "</table>" in markdown else markdown
+    if "</table>" not in markdown:
+        return None
+    text = _TABLE.sub(
+        lambda table: f"\n{html_text(table[0])}\n", _RAW_BLOCK.sub(lambda raw: html_text(raw[2]), markdown)
+    )
     return None if text == markdown else text
 
 

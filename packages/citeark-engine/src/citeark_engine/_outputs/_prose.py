@@ -14,7 +14,7 @@ _LEVELS_OF_STARS = re.compile(
     r"Signif\. [Cc]odes|[*∗][^*∗]{0,6}p[\s$]*<[\s$]*0?\.[0-9]+[^*∗]{0,14}[*∗]+[^*∗]{0,6}p\W*<"
 )
 _MACRO = re.compile(r"\s*\\(?:(?:new|renew|provide)command\*?|[gxe]?def)\s*\{?\\(?P<name>[A-Za-z@]+)")
-_ROW_NUMBER = re.compile(r"[0-9]+ {2,}(?:[^\W\d]|$)")
+_ROW_NUMBER = re.compile(r"[0-9]+ {2,}(?:[^\W\d]|$)| *[0-9]{1,2}[.)] +[*_]*[^\W\d]")
 _BANNER = re.compile(r"\s*(?:[-=*]{2,} .* [-=*]{2,}|#+ \w.*)\s*")
 
 

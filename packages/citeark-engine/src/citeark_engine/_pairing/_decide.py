@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from attrs import evolve
 
 from citeark_cap.content import Inventory, Measurement
-from citeark_engine._outputs import Label
 from citeark_engine._pairing._by_value import ByValue
 from citeark_engine._pairing._candidates import as_a_percentage, is_far_fetched
 from citeark_engine._pairing._crosswise import swapped
@@ -68,7 +67,7 @@ def decide(
                     pairs[name, role] = proposal
 
     by_id = {each.id: each for each in results}
-    adopt(follow_restated(results, pairs, lambda sentence, cell: _names_cell(names, sentence, cell)))
+    adopt(follow_restated(results, pairs, names))
     candidates = {
         name: each for (name, role), each in pairs.items() if role == "value" and each.standing == "candidate"
     }
@@ -133,8 +132,3 @@ def _veto(
     if own and own.standing == "confirmed" and owners.get(found.key, measurement.id) != measurement.id:
         return Refusal("other_row", "Names give that output to another number.")
     return names.veto(measurement, found)
-
-
-def _names_cell(names: Names, sentence: Measurement, cell: Measurement) -> list[float]:
-    words = (Label(sentence.quote or ""),)
-    return [names.header_affinity(header[-1:], words) for header in (cell.row, cell.column)]

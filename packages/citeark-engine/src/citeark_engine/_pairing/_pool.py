@@ -9,6 +9,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
+from functools import cached_property
 from typing import NamedTuple
 
 from citeark_cap.content import Basis, Standing
@@ -154,6 +155,22 @@ class Pool:
         equal = min(max(inside - 1, 0) / count, 3 * 10.0**-printed.digits)
         rarest = 0.125 if printed.digits <= 1 else 0.3 * 10.0**-printed.digits
         return max(max(beside, at_its_size) / count + equal, rarest / (1 if printed.digits <= 2 else 10), 1e-12)
+
+    def crowding(self, printed: Printed, index: int, view: View) -> float:
+        """The bits that an agreement loses since its own column is full of values of its size."""
+        entry = self.entries[index]
+        column = self._columns[entry.file, entry.block, entry.column]
+        low, high = printed.window(view)
+        reach = 10 * (high - low)
+        beside = sum(low - reach <= each < low or high < each <= high + reach for each in column)
+        return max(self.bits(printed, view) + math.log2(beside / 20 / len(column)), 0.0) if beside > 1 else 0.0
+
+    @cached_property
+    def _columns(self) -> dict[tuple[int, int, int], list[float]]:
+        columns = defaultdict(list)
+        for entry in self.entries:
+            columns[entry.file, entry.block, entry.column].append(entry.value)
+        return columns
 
     def _count(self, low: float, high: float) -> int:
         return bisect_right(self._values, high) - bisect_left(self._values, low)

@@ -114,7 +114,7 @@ class _Twin:
         """By the offset of their first digit. Most files turn out to be no twin, and never need it."""
         found = {}
         for output in self._file.outputs:
-            if output.number.value is not None:
+            if output.number.value is not None and output.role != "index":
                 sign = len(output.number.text.encode()) - len(output.number.text.lstrip("+-−–$").encode())
                 found[output.number.span()[0] + sign] = Found(self._file, output)
         return found

@@ -40,10 +40,13 @@ def quoting_marks_in(legend: str) -> frozenset[str]:
 
 
 def quoting_headers(cells: Iterable[Cell]) -> frozenset[str]:
-    """Headers such as `Original`, where another such as `Reproduced` stands against them."""
-    headers = {header for cell in cells for header in (*cell.row, *cell.column)}
-    ours = {header for header in headers if _NAMES_OURS.search(header)}
-    return frozenset(header for header in headers - ours if _NAMES_THEIRS.search(header)) if ours else frozenset()
+    """Headers such as `Original`, where another such as `Reproduced` stands against them on the same axis."""
+    theirs: set[str] = set()
+    for axis in zip(*((cell.row, cell.column) for cell in cells), strict=True):
+        headers = {header for path in axis for header in path}
+        if ours := {header for header in headers if _NAMES_OURS.search(header)}:
+            theirs.update(filter(_NAMES_THEIRS.search, headers - ours))
+    return frozenset(theirs)
 
 
 def is_quoted_cell(cell: Cell, marks: Collection[str], headers: Collection[str]) -> bool:

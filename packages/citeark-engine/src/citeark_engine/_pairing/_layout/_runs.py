@@ -25,6 +25,8 @@ _NO_GRID = 1.5
 """A table that no mapping fits is more likely absent from the output than there as a run."""
 _LIKELY = 3.0
 """What a number must bring to its run, beyond the cost of its place."""
+_JUMP = 7.0
+"""A step that costs more leaves the neighbourhood."""
 _NAMED = 4.0
 _LONGEST_RECORD = 200
 _TO_NEXT_STATISTIC = re.compile(r"[\])]? ?, ?\S{1,8}(?: \S{1,8})? ?[=≈]? ?")
@@ -165,7 +167,9 @@ def _links_to(
 def _gap_cost(numbers: Sequence[Printed], earlier: int, later: int) -> float:
     first, second = numbers[earlier].measurement, numbers[later].measurement
     same = (first.quote, first.row) == (second.quote, second.row)
-    return (later - earlier - 1) * _SKIPPED + (0.0 if same else _NEXT_SENTENCE) + (_NO_GRID if first.table else 0.0)
+    # An output often lacks the interval, and a bound is never a link.
+    skipped = sum(each.role == "value" and not each.bound for each in numbers[earlier + 1 : later])
+    return skipped * _SKIPPED + (0.0 if same else _NEXT_SENTENCE) + (_NO_GRID if first.table else 0.0)
 
 
 def _hold(chain: list[_Link], held: dict[int, _Link], numbers: Sequence[Printed], pool: Pool, needed: float) -> None:
@@ -175,7 +179,10 @@ def _hold(chain: list[_Link], held: dict[int, _Link], numbers: Sequence[Printed]
         joint = chain[fresh]
         if held[joint.position].entry != joint.entry and chain[0].score - joint.score < needed:
             return
+    idle = {link.position for link in _idle(chain, numbers, pool)}
     for count, link in enumerate(chain[:fresh]):
+        if link.position in idle:
+            continue
         others = [each for each in chain[max(count - 2, 0) : count + 3] if each is not link]
         cost = min((pool.distance(each.entry, link.entry) for each in others), default=None)
         if cost is None:
@@ -186,6 +193,20 @@ def _hold(chain: list[_Link], held: dict[int, _Link], numbers: Sequence[Printed]
         is_stray = cost > pool.anywhere + 1 and numbers[link.position].digits < 3
         if (link.bits - cost >= _LIKELY and not is_stray) or is_enclosed:
             held[link.position] = link
+
+
+def _idle(chain: list[_Link], numbers: Sequence[Printed], pool: Pool) -> Iterator[_Link]:
+    """Neighbours that only vouch for each other: together they do not pay for the jump to their place."""
+    steps = [pool.distance(first.entry, second.entry) for first, second in pairwise(chain)]
+    cuts = [0, *(count for count, step in enumerate(steps, 1) if step > _JUMP), len(chain)]
+    for start, end in pairwise(cuts):
+        rest = (*chain[max(start - 2, 0) : start], *chain[end : end + 2])
+        jump = min((pool.distance(other.entry, link.entry) for other in rest for link in chain[start:end]), default=0)
+        bits = sum(
+            link.bits - pool.crowding(numbers[link.position], link.entry, link.view) for link in chain[start:end]
+        )
+        if bits - sum(steps[start : end - 1]) - jump < _LIKELY:
+            yield from chain[start:end]
 
 
 def _same_sentence(numbers: Sequence[Printed], position: int) -> list[int]:

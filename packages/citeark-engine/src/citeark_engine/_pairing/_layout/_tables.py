@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from citeark_cap.content import Measurement
 from citeark_engine._pairing._layout._frames import Frames
 from citeark_engine._pairing._layout._grid import COLUMNS, ROWS, Cell, Grid
+from citeark_engine._pairing._layout._keyed import Keyed
 from citeark_engine._pairing._layout._mapping import Mapping, NameBits, Spot
 from citeark_engine._pairing._layout._namesakes import Namesakes
 from citeark_engine._pairing._layout._standing import Judge, Placed
@@ -27,14 +28,16 @@ class TablePlacer:
         """`needed` is the score at which a mapping is beyond chance."""
         self._pool, self._name_bits, self._needed = pool, name_bits, needed
         self._frames, self._namesakes = Frames(pool), Namesakes(pool, name_bits)
+        self._keyed = Keyed(pool, needed)
 
     def place(self, cells: Sequence[Measurement], settled: frozenset[Slot] = frozenset()) -> dict[Slot, Proposal]:
         """Those in `settled` start no search."""
         grid = Grid(cells)
         places = self._search(grid, set(settled))
-        for slot, each in self._namesakes.place(grid, places).items():
-            if slot not in places or each.rank > places[slot].rank:
-                places[slot] = each
+        for placer in (self._keyed, self._namesakes):
+            for slot, each in placer.place(grid, places).items():
+                if slot not in places or each.rank > places[slot].rank:
+                    places[slot] = each
         proposals = {
             slot: self._pool.proposal(*each.spot, "layout", each.standing, each.support, each.note)
             for slot, each in places.items()

@@ -15,7 +15,9 @@ from citeark_engine._pairing._names._marks import names_of
 from citeark_engine._pairing._names._parts import parts_of
 from citeark_engine._pairing._names._readme import is_unexplained
 from citeark_engine._pairing._names._vetoes import against_any_pair, against_this_pair
+from citeark_engine._pairing._names._vocabulary import QUANTITIES
 from citeark_engine._pairing._names._wanted import Paper
+from citeark_engine._pairing._names._words import words
 from citeark_engine._pairing._types import Found, Proposal, Refusal, RunOutput
 
 
@@ -63,6 +65,12 @@ class Names:
     def said_of(self, measurement: Measurement) -> Mapping[str, str]:
         """The words that tell it from other numbers: each as it is compared, and as the paper prints it."""
         return names_of(self._paper.wanted(measurement))
+
+    def lacks_quantity_of(self, cell: Measurement, sentence: Measurement) -> bool:
+        """The sentence says what its number is, such as an R², and neither the cell's headers nor its caption do."""
+        said = QUANTITIES.intersection(words(self._paper.wanted(sentence).clause.quantity))
+        table = self._paper.wanted(cell)
+        return bool(said) and said.isdisjoint((*table.own_words, *words(table.caption)))
 
     def affinity(self, measurement: Measurement, found: Found) -> float:
         """From 0 to 1."""

@@ -159,7 +159,7 @@ def _other_quantity(wanted: Wanted, found: Found, said: list[_Said]) -> tuple[st
             each for each in said if each.role in ("name", "field") or (group is ADJUSTMENTS and each.role == "heading")
         )
         theirs = next((each for each in near if group.intersection(words(each.text))), None) if ours else None
-        if theirs and all(group.isdisjoint(excused.intersection(words(each.text))) for each in said):
+        if theirs and all(group.isdisjoint((excused | ours).intersection(words(each.text))) for each in said):
             return min(ours), theirs.text
     return None
 
