@@ -15,7 +15,8 @@ from citeark_engine._pairing._pool import Entry, Pool
 from citeark_engine._pairing._printed import View
 
 _LINE, _TURN, _BLOCK = 2**24, 2**56, 2**80
-_VIEWS = 2**64
+_VIEW_BITS = 64
+_VIEW_MASK = 2**_VIEW_BITS - 1
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _AMBIGUOUS = -1
 
@@ -92,11 +93,10 @@ class Frame:
         if (code := self._codes.get(view)) is None:
             code = self._codes[view] = _random(str(view.factor), 6) + _random(str(view.transform), 6)
             self._views[code] = view
-        return self._positions[index] * _VIEWS + code
+        return self._positions[index] << _VIEW_BITS | code
 
     def at(self, position: int) -> tuple[int, View] | None:
-        place, code = divmod(position, _VIEWS)
-        index, view = self._at.get(place, _AMBIGUOUS), self._views.get(code)
+        index, view = self._at.get(position >> _VIEW_BITS, _AMBIGUOUS), self._views.get(position & _VIEW_MASK)
         return None if index == _AMBIGUOUS or view is None else (index, view)
 
 
