@@ -1,12 +1,10 @@
 """What a Python environment costs beside uv alone, and what the next paper with the same libraries pays.
 
-    python -m benchmarks.environments [--cpu]
+    python -m benchmarks.environments
 
-`--cpu` counts processor time, for a machine that has other work. It needs bubblewrap, PyPI and conda-forge.
-Both sides compile the libraries, and start with their Python at hand.
+It needs bubblewrap, PyPI and conda-forge. Both sides compile the libraries, and start with their Python at hand.
 """
 
-import resource
 import subprocess
 import sys
 import tempfile
@@ -25,16 +23,10 @@ LIBRARIES = ["numpy", "pandas", "scipy", "matplotlib"]
 DAY, NEXT_PAPERS_DAY = "2023-03-01", "2023-03-02"
 
 
-def busy_seconds():
-    if "--cpu" in sys.argv:
-        return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    return time.perf_counter()
-
-
 def timed(work, *arguments):
-    began = busy_seconds()
+    began = time.perf_counter()
     work(*arguments)
-    return busy_seconds() - began
+    return time.perf_counter() - began
 
 
 def build(folder, name, libraries, day):
@@ -68,7 +60,7 @@ def uv_alone(folder):
 def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        build(folder, "python", ["docopt"], DAY)
+        build(folder, "python", ["six"], DAY)
         alone = timed(uv_alone, folder)
         cold = timed(build, folder, "cold", LIBRARIES, DAY)
         warm = timed(build, folder, "warm", LIBRARIES, NEXT_PAPERS_DAY)

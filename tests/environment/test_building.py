@@ -228,13 +228,14 @@ def test_a_build_that_was_cut_short_is_not_used(study, tmp_path):
 
 def test_builds_share_their_downloads_and_no_code_of_theirs_sees_them(study, index):
     look = "find /opt/citeark -name alpha.py -not -path '/opt/citeark/env/*' > seen"
+    look += "; echo 'version = 0' >> /opt/citeark/env/lib/python*/site-packages/alpha.py"
     first = study({**ALPHA, "requirements.txt": "alpha"}, "cat seen", as_of="2020-07-01", commands=(look,))
     assert first.output == "" and any(path.startswith("/files/alpha") for path in index.requests)
 
     del index.requests[:]
     second = study(ALPHA, as_of="2020-08-01")
     (source,) = second.prepared.mounts[1].source.rglob("alpha.py")
-    assert (second.output, source.stat().st_nlink) == ("2.0", 1)
+    assert second.output == "2.0" and source.stat().st_nlink > 1
     assert not [path for path in index.requests if path.startswith("/files/alpha") and path.endswith(".whl")]
     assert list(source.parent.glob("__pycache__/alpha.*.pyc"))
 

@@ -64,6 +64,13 @@ def test_python_2(study):
     assert study({"main.py": "import six\nprint 1 / 2, six.__version__"}, as_of="2016").output == "0 1.10.0"
 
 
+def test_python_2_takes_a_later_release_only_of_what_needs_one(study):
+    done = study(
+        {"main.py": "import cycler, six\nprint six.__version__", "requirements.txt": "cycler>=0.10"}, as_of="2016-01"
+    )
+    assert (done.output, done.record.as_of, done.record.packages["cycler"]) == ("1.10.0", "2016-01-31", "0.10.0")
+
+
 def test_python_2_with_the_pip_of_its_day(study):
     files = {"main.py": "import six\nprint six.__version__", "environment.yml": "dependencies: [python=2.7, pip=8]"}
     assert study(files, as_of="2017-09-25").output == "1.11.0"

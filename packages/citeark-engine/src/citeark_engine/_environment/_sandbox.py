@@ -57,7 +57,8 @@ class BuildSandbox:
         self._tools = Mount(source=folder / "setup-tools", target="/opt/citeark/setup")
         self._scratch = Mount(source=folder / "scratch", target="/opt/citeark/scratch", writable=True)
         self._uv: Mount | None = None
-        self._is_linked = False
+        self.is_linked = False
+        """Its files may be hard links to the shared downloads, so nothing untrusted has written to it yet."""
         for path in (self.env.source, self.workspace, self._tools.source, self._scratch.source):
             path.mkdir()
         self.platform, self.own_python, self._own_executable = _probe(session)
@@ -93,7 +94,7 @@ class BuildSandbox:
         for folder in (self.env.source, self._scratch.source):
             remove_tree(folder)
             folder.mkdir()
-        self.python_home, self._is_linked = None, True
+        self.python_home, self.is_linked = None, True
         return self.conda.create(self.env, wish, dates)
 
     def _unlink_from_downloads(self) -> None:
@@ -101,7 +102,7 @@ class BuildSandbox:
         for _, entry in walk(self.env.source):
             if entry.is_file(follow_symlinks=False) and entry.stat().st_nlink > 1:
                 Path(shutil.copy2(entry, self.env.source / ".copy")).replace(entry)
-        self._is_linked = False
+        self.is_linked = False
 
     def give(self, name: str, lines: Sequence[str]) -> str:
         """Put a file in the sandbox, and return its quoted path there."""
@@ -109,7 +110,7 @@ class BuildSandbox:
         return shlex.quote(f"{self._locate(self._tools)}/{name}")
 
     def run(self, command: str, date: dt.date | None, *, access: Access = "own") -> Ran:
-        if self._is_linked and access != "look":
+        if self.is_linked and access == "own":
             self._unlink_from_downloads()
         scratch = self._scratch
         if access == "shared":
@@ -175,7 +176,7 @@ class BuildSandbox:
         base = f"{self._locate(self.python_home)}/bin/python" if self.python_home else self._own_executable
         remove_tree(self.env.source)
         self.env.source.mkdir()
-        self._is_linked = False
+        self.is_linked = False
         options = ["--allow-existing", "--no-project", *(["--system-site-packages"] if with_system_packages else [])]
         made = self.run(shlex.join(["uv", "venv", "-q", *options, "--python", base, self._locate(self.env)]), None)
         if not made.ok:

@@ -97,7 +97,7 @@ class Installer:
         self._requirements = list(self._declared)
         self._constraints = list(needs.constraints)
         self._corrections: dict[tuple[str, str], list[str]] = {}
-        self._tried = False
+        self._tried = self._is_all_shared = False
         self._begun: set[str] = set()
         """Imports whose wheels are in place, but not yet what they need from source."""
         self._has_conda = build.has_conda
@@ -116,7 +116,8 @@ class Installer:
                 if needs.wants_python_of_day or needs.commands_install:
                     self._session.note(f"Resolved the {'other ' * self._has_conda}libraries {where}.")
                 self._build.date = date
-                self._sandbox.compile_libraries()
+                if self._has_conda or not self._sandbox.is_linked:
+                    self._sandbox.compile_libraries()
                 return
             reason = failed.reason
             self._session.note(f"The libraries could not be installed {where}: {reason}")
@@ -291,12 +292,11 @@ class Installer:
         if has_venv := not self._has_conda and (python or sandbox.own_python):
             sandbox.make_venv(python, with_system_packages=self._on_own_python and sandbox.has_own_image)
         self._session.progress(f"Building the environment {describe(date)}")
-        if has_venv:
-            self._share(date)
+        self._is_all_shared = bool(has_venv) and self._share(date)
         if self._build.sees_code and (not self._has_conda or self._tried):
             sandbox.reset_workspace(self._build.code)
         self._tried = True
-        has_list = self._requirements and not needs.commands_install
+        has_list = self._requirements and not (needs.commands_install or self._is_all_shared)
         if has_list and not (installed := self._install_list(date)).ok:
             return installed
         if self._installs_project and not (installed := self._add(["-e", "."], date)).ok:
@@ -315,20 +315,22 @@ class Installer:
             self._provide_imports(date)
         return None
 
-    def _share(self, date: dt.date | None) -> None:
-        """Take from the shared downloads what the requirements come to, or else the imports."""
+    def _share(self, date: dt.date | None) -> bool:
+        """Take from the shared downloads what the requirements come to, or else the imports. True if that was all."""
         needs, sandbox = self._needs, self._sandbox
         wanted = self._requirements or ([] if self._installs_project else sorted(self._imported))
         is_plain = all(name_of(line) and "@" not in line for line in wanted)
         is_remote = isinstance(self._session.executor, HiresMachines)
         if not wanted or not is_plain or needs.commands_install or sandbox.has_own_image or is_remote:
-            return
-        files = f"{sandbox.give('wanted.txt', wanted)} -c {sandbox.give('constraints.txt', self._constraints)}"
+            return False
+        listing = sandbox.give("wanted.txt", [*wanted, "setuptools"])
+        files = f"{listing} -c {sandbox.give('constraints.txt', self._constraints)}"
         command = f"uv pip compile -q --format pylock.toml $CITEARK_INSTALL_OPTIONS {files}"
         lock = '"$CITEARK_SCRATCH/lock"'
-        if self._run(f"{command} >{lock}", date, access="look").ok:
-            _wheels.install_shared(sandbox, sandbox.take("lock"), date)
-            self._begun = set() if self._requirements else set(wanted)
+        if not self._run(f"{command} >{lock}", date, access="look").ok:
+            return False
+        self._begun = set() if self._requirements else set(wanted)
+        return _wheels.install_shared(sandbox, sandbox.take("lock"), date)
 
     def _add(self, arguments: Sequence[str], date: dt.date | None) -> Ran:
         """Install more, leaving what is there at its version."""
@@ -343,7 +345,8 @@ class Installer:
         if not (needs.modules or needs.requirements or needs.installs_project):
             return
         script = self._sandbox.give("find_missing.py", [_FIND_MISSING])
-        missing = self._sandbox.run(f"python {script} setuptools {shlex.join(needs.modules)}", date).stdout.split()
+        command = f"python {script} setuptools {shlex.join(needs.modules)}"
+        missing = self._sandbox.run(command, date, access="look").stdout.split()
         # Libraries of the day took setuptools for granted, as every environment had it.
         packages = sorted(
             {package_of(each) for each in missing if each in needs.modules} - {"setuptools"} | self._begun
@@ -351,7 +354,7 @@ class Installer:
         tools = ["setuptools"] if "setuptools" in missing else []
         if not (packages or tools):
             return
-        if not (added := self._add([*packages, *tools], date)).ok:
+        if (missing or not self._is_all_shared) and not (added := self._add([*packages, *tools], date)).ok:
             self._seek_on_conda(added)
             packages = [package for package in packages if self._add_alone(package, date)]
             if tools:

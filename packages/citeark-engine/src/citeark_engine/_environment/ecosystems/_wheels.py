@@ -14,6 +14,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from citeark_engine._environment._sandbox import BuildSandbox
+from citeark_engine._io.files import remove_tree
 from citeark_engine._io.trees import walk
 
 _PIN = re.compile(r"[A-Za-z0-9][\w.-]*==[\w.!+]+( --hash=sha256:[0-9a-f]{64})*")
@@ -21,14 +22,34 @@ _PIN = re.compile(r"[A-Za-z0-9][\w.-]*==[\w.!+]+( --hash=sha256:[0-9a-f]{64})*")
 _SOURCE_TIME = 1_000_000_000
 
 
-def install_shared(sandbox: BuildSandbox, lock: str, date: dt.date | None) -> None:
-    """Install the wheels of a pylock.toml. Whatever this leaves undone, the ordinary install will do."""
+def install_shared(sandbox: BuildSandbox, lock: str, date: dt.date | None) -> bool:
+    """Install the wheels of a pylock.toml. False if that leaves anything for the ordinary install."""
     if not (pins := _pins(lock)):
-        return
-    command = f"uv pip install -q --no-deps --no-build -r {sandbox.give('wheels.txt', pins)}"
-    if sandbox.run(command, date, access="shared").ok:
-        for libraries in sandbox.env.source.glob("lib/python3.*/site-packages"):
-            _compile(sandbox, libraries)
+        return False
+    # A hard link cannot be made from one of the sandbox's mounts to another.
+    staged = sandbox.downloads / "python" / f"staged-{os.urandom(8).hex()}"
+    options = f'--no-deps --no-build --link-mode hardlink --prefix "$CITEARK_SCRATCH/{staged.name}"'
+    try:
+        if not sandbox.run(
+            f"uv pip install -q {options} -r {sandbox.give('wheels.txt', pins)}", date, access="shared"
+        ).ok:
+            return False
+        sandbox.is_linked = True
+        _move_into(staged, sandbox.env.source)
+    finally:
+        remove_tree(staged)
+    for libraries in sandbox.env.source.glob("lib/python3.*/site-packages"):
+        _compile(sandbox, libraries)
+    return len(pins) == len(tomllib.loads(lock)["packages"])
+
+
+def _move_into(source: Path, target: Path) -> None:
+    """What is there stays, so that no wheel can replace the interpreter that is trusted with the shared downloads."""
+    for path in source.iterdir():
+        if not os.path.lexists(there := target / path.name):
+            shutil.move(path, there)
+        elif path.is_dir() and not path.is_symlink():
+            _move_into(path, there)
 
 
 def _pins(lock: str) -> list[str]:
@@ -59,13 +80,20 @@ def _compile(sandbox: BuildSandbox, libraries: Path) -> None:
             os.utime(source, (_SOURCE_TIME, _SOURCE_TIME))
             compiled.parent.mkdir(exist_ok=True)
             try:
-                shutil.copyfile(kept, compiled)
-            except FileNotFoundError:
                 compiled.unlink(missing_ok=True)
+                _link(kept, compiled)
+            except FileNotFoundError:
                 lacking[kept] = compiled
     if lacking:
         sandbox.compile_libraries(access="shared")
     for kept, compiled in lacking.items():
         if compiled.is_file():
-            shutil.copyfile(compiled, partial := store / f".{os.urandom(8).hex()}")
+            _link(compiled, partial := store / f".{os.urandom(8).hex()}")
             partial.replace(kept)
+
+
+def _link(source: Path, target: Path) -> None:
+    try:
+        target.hardlink_to(source)
+    except OSError:  # Some disks have none, and the bytecode of an empty file has very many.
+        shutil.copyfile(source, target)
