@@ -119,6 +119,13 @@ def test_the_authors_desk_is_not_needed(run):
     assert (done.copy / "out/b.csv").exists()
 
 
+def test_a_download_gets_the_shipped_file(run):
+    script = 'top <- "https://example.invalid/ada/study/main"\ncat(read.csv(paste0(top, "/data/a.csv?raw=true"))$x)\n'
+    script += 'download.file("https://example.invalid/b.csv", "data/b.csv")\ncat(read.csv("data/b.csv")$x)'
+    done = run({"fit.R": script, "data/a.csv": "x\n4\n", "demo/a.csv": "x\n9\n", "data/b.csv": "x\n2\n"})
+    assert (done.output, set(done.kinds)) == ("42", {"address"})
+
+
 DRAWING = "x <- 6\np <- ggplot(d) +\n  geom_point()\nprint(p)\nX11(); plot(x)\ncat(x * 7)\n"
 
 

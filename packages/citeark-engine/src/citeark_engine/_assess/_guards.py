@@ -17,7 +17,7 @@ from citeark_engine._pairing._names import LONGEST_LOG, Names
 from citeark_engine._pairing._types import Found, Refusal
 
 _YEARS_OF_LIKE_LIBRARIES = 2
-_GUESSES = ("session", "absent_package", "went_on")
+_GUESSES = ("session", "absent_package", "went_on", "address")
 
 
 @frozen(kw_only=True)

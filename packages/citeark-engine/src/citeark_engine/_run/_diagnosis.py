@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from citeark_cap.content import AttemptStatus, CommandRun
 from citeark_engine._run._jobs import Job
 from citeark_engine.executors import Outcome
+from citeark_engine.executors._layout import NO_NETWORK
 
 _TAIL_LINES = 12
 _TAIL_CHARACTERS = 1200
@@ -16,11 +17,6 @@ _LAST_WORDS_LINES = 8
 _COLOUR = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 _NO_MEMORY = re.compile(
     r"MemoryError|out of memory|std::bad_alloc|cannot allocate (memory|vector)|ResourceExhaustedError", re.IGNORECASE
-)
-_NO_NETWORK = re.compile(
-    r"Temporary failure in name resolution|Name or service not known|Network is unreachable|Could not resolve host"
-    r"|Couldn't resolve host|cannot open URL",
-    re.IGNORECASE,
 )
 _NO_MODULE = re.compile(r"No module named '?([\w.]+)|there is no package called .([\w.]+)")
 _PASSED_OVER = re.compile(r"citeark repair: .*")
@@ -105,7 +101,7 @@ def _failure(
         return "failed", f"{exited} That is often the kernel's doing, when the whole machine is out of memory."
     if _CARRIAGE_RETURN.search(last_words):
         return "failed", f"{exited} A script has Windows line endings, which shells cannot read. Save it with LF."
-    if not job.work.network and _NO_NETWORK.search(last_words):
+    if not job.work.network and NO_NETWORK.search(last_words):
         return "failed", f"{exited} It tried to use the network, which is closed unless it has `network = true`."
     if modules := _NO_MODULE.findall(_PASSED_OVER.sub("", last_words)):
         return "failed", f"{exited} The environment lacks {''.join(modules[-1])}."

@@ -4,6 +4,7 @@ import hashlib
 import math
 import os
 import posixpath
+import re
 import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,6 +20,12 @@ USER = "citeark"
 HOSTNAME = "sandbox"
 TASK_VARIABLE = "CITEARK_TASK"
 _ORPHAN_GRACE_SECONDS = 60
+NO_NETWORK = re.compile(
+    r"Temporary failure in name resolution|Name or service not known|Network is unreachable|Could not resolve host"
+    r"|Couldn't resolve host|cannot open URL",
+    re.IGNORECASE,
+)
+"""What programs say where the network is closed."""
 
 
 def refuse_image(task: Task) -> None:

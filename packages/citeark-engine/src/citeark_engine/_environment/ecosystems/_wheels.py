@@ -29,10 +29,9 @@ def install_shared(sandbox: BuildSandbox, lock: str, date: dt.date | None) -> bo
     # A hard link cannot be made from one of the sandbox's mounts to another.
     staged = sandbox.downloads / "python" / f"staged-{os.urandom(8).hex()}"
     options = f'--no-deps --no-build --link-mode hardlink --prefix "$CITEARK_SCRATCH/{staged.name}"'
+    command = f"uv pip install -q {options} -r {sandbox.give('wheels.txt', pins)}"
     try:
-        if not sandbox.run(
-            f"uv pip install -q {options} -r {sandbox.give('wheels.txt', pins)}", date, access="shared"
-        ).ok:
+        if not sandbox.run(f"{command} --offline 2>/dev/null || {command}", date, access="shared").ok:
             return False
         sandbox.is_linked = True
         _move_into(staged, sandbox.env.source)

@@ -32,15 +32,6 @@ case $1 in
     *) exec python -m jupyter "$@" ;;
 esac
 """
-_HEADLESS = """try:
-    import matplotlib
-except ImportError:
-    pass
-else:
-    matplotlib.use("Agg")
-    matplotlib.use = lambda *arguments, **options: None
-    matplotlib.RcParams.validate["text.usetex"] = lambda value: False
-"""
 
 
 @frozen(kw_only=True)
@@ -171,7 +162,7 @@ class Python(Ecosystem):
             "jupyter/jupyter_nbconvert_config.py": with_pattern("jupyter_nbconvert_config.py"),
             "python/pass_over.py": with_pattern("pass_over.py"),
             "python/absent.py": program("absent.py.txt"),
-            "python/headless/sitecustomize.py": _HEADLESS,
+            "python/start/sitecustomize.py": program("sitecustomize.py.txt"),
         }
 
     def variables(self, tools: str) -> Mapping[str, str]:

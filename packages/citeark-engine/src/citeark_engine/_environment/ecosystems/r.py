@@ -176,6 +176,7 @@ class R(Ecosystem):
         return {
             "bin/knit": _KNIT,
             "R/drawing.R": drawing.replace("PICTURE", json.dumps(PICTURE.pattern)),
+            "R/addresses.R": program("addresses.R"),
             "R/going_on.R": program("going_on.R"),
             "R/knit.R": program("knit.R"),
             "R/session.R": program("session.R"),
@@ -185,7 +186,8 @@ class R(Ecosystem):
     def variables(self, tools: str) -> Mapping[str, str]:
         if self.is_given:
             return {}
-        return {"R_PROFILE": f"{tools}/R/Rprofile.site", **({} if self.keeps_renv else _WITHOUT_RENV)}
+        # R cannot tell a sandbox's time zone, and some packages then refuse all dates.
+        return {"R_PROFILE": f"{tools}/R/Rprofile.site", "TZ": "UTC", **({} if self.keeps_renv else _WITHOUT_RENV)}
 
 
 def _attached_by_all(project: Project) -> set[str]:

@@ -15,6 +15,7 @@ __all__ = ["Try", "next_try", "repairs_reported"]
 # The cheapest and surest come first.
 _REPAIRS = (
     _paths.line_endings,
+    _paths.shipped_downloads,
     _paths.other_start_folder,
     _paths.shipped_files,
     _software.own_module,

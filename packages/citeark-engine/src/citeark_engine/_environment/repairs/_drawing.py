@@ -4,7 +4,7 @@ import posixpath
 import re
 
 from citeark_engine._code.drawing import PythonDrawing
-from citeark_engine._environment.repairs._failure import Failure, Try
+from citeark_engine._environment.repairs._failure import AS_PYTHON_STARTS, Failure, Try
 
 _NEEDS_A_DESK = re.compile(
     r"(?i)no display name|connect to display|cannot load backend|no module named '?(_?tkinter|pyqt|pyside)"
@@ -15,7 +15,7 @@ _NEEDS_A_DESK = re.compile(
 def headless(failure: Failure) -> Try | None:
     if not _NEEDS_A_DESK.search(failure.log):
         return None
-    command = 'export PYTHONPATH="${PYTHONPATH:+$PYTHONPATH:}$CITEARK_TOOLS/python/headless"'
+    command = f"export CITEARK_HEADLESS=1 {AS_PYTHON_STARTS}"
     return failure.last.repaired("headless", "Made Matplotlib draw with no screen and no TeX.", [command])
 
 

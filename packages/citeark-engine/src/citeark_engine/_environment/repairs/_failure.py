@@ -16,6 +16,8 @@ from citeark_engine._environment.ecosystems import ECOSYSTEMS
 from citeark_engine._monitor import Monitor
 from citeark_engine.executors._protocol import Mount
 
+AS_PYTHON_STARTS = 'PYTHONPATH="${PYTHONPATH:+$PYTHONPATH:}$CITEARK_TOOLS/python/start"'
+
 
 @frozen
 class Try:

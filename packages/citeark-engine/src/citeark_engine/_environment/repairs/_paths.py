@@ -6,6 +6,7 @@ import posixpath
 import re
 import shlex
 from collections.abc import Iterator, Mapping
+from urllib.parse import unquote
 
 from citeark_engine._code import shell
 from citeark_engine._code.drawing import PICTURE
@@ -13,9 +14,9 @@ from citeark_engine._code.notebooks import is_notebook
 from citeark_engine._code.places import ancestors, find_shipped, is_absolute, start_folder
 from citeark_engine._code.repository import inside
 from citeark_engine._code.source import UNKNOWN, shared_files
-from citeark_engine._environment.repairs._failure import Failure, Try
+from citeark_engine._environment.repairs._failure import AS_PYTHON_STARTS, Failure, Try
 from citeark_engine._text.wording import listed
-from citeark_engine.executors._layout import HOME, WORKSPACE
+from citeark_engine.executors._layout import HOME, NO_NETWORK, WORKSPACE
 from citeark_engine.executors._protocol import Mount
 
 _NOT_THERE = re.compile(
@@ -81,6 +82,16 @@ def shipped_files(failure: Failure) -> Try | None:
     for path in sorted({*failure.reach.writes, *pictures})[:_MOST_PATHS]:
         layout.provide_folder(path, is_output=not path.startswith("/") or layout.translated(path) != path)
     return layout.as_try()
+
+
+def shipped_downloads(failure: Failure) -> Try | None:
+    """Authors often read their own repository's data through its address."""
+    strings = (string for piece in failure.reach.pieces for string in piece.source.strings)
+    names = (unquote(string.partition("?")[0]) for string in strings)
+    if not (NO_NETWORK.search(failure.log) and any(map(failure.maker.repository.named, names))):
+        return None
+    command = f'export CITEARK_DOWNLOAD_FROM="$PWD" {AS_PYTHON_STARTS}'
+    return failure.last.repaired("address", "Gave the code the shipped files that it would download.", [command])
 
 
 def _sought(failure: Failure) -> list[str]:
