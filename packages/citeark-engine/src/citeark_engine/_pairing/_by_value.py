@@ -52,7 +52,7 @@ class ByValue:
         proposals: dict[str, Proposal] = {}
         for cells in self._tables.values():
             chosen = [(next(printed_numbers(cell)), named[cell.id]) for cell in cells if cell.id in named]
-            agreeing = [(printed, each) for printed, each in chosen if printed.fit(printed.observed(each)) == 2]
+            agreeing = [(printed, each) for printed, each in chosen if printed.is_rounded_from(each)]
             bits = {printed.value: self._pool.bits(printed, PLAIN) for printed, _ in agreeing}
             if len(agreeing) >= _NEARLY_ALL * len(chosen) and sum(bits.values()) >= self._for_a_table:
                 proposals |= {

@@ -104,5 +104,5 @@ def parts_placed_with(
 
 def _may_be_graded(part: Printed, proposal: Proposal) -> bool:
     if proposal.standing == "beyond_chance":
-        return part.fit(part.observed(proposal)) == 2
+        return part.is_rounded_from(proposal)
     return proposal.standing == "confirmed"

@@ -92,6 +92,9 @@ class Printed:
     def agrees_with(self, proposal: Proposal) -> bool:
         return self.fit(self.observed(proposal)) > 0
 
+    def is_rounded_from(self, proposal: Proposal) -> bool:
+        return self.fit(self.observed(proposal)) == 2
+
     def window(self, view: View) -> tuple[float, float]:
         """The outputs that round to this number under `view`, or that give it when they are cut off."""
         low, high = self.value - self.step * (0.5 + _SLACK), self.value + self.step * (0.5 + _SLACK)
