@@ -45,6 +45,26 @@ class _Paired:
         return self.measurement.quantity, self.measurement.unit, self.pair.scale, own
 
 
+class _Witnesses:
+    """The pairs by name and mark. A common name has too many to go through for each number."""
+
+    def __init__(self, paired: Sequence[_Paired]) -> None:
+        self._by_name = defaultdict(list)
+        for each in paired:
+            for name in each.names:
+                self._by_name[name].append(each)
+        self._by_mark: dict[str, defaultdict[str, list[_Paired]]] = {}
+
+    def of(self, name: str, marks: frozenset[str], without: frozenset[str]) -> Iterator[_Paired]:
+        """Those with that name whose output has one of `marks`, and none of `without`."""
+        if name not in self._by_mark:
+            self._by_mark[name] = defaultdict(list)
+            for each in self._by_name[name]:
+                for mark in each.marks:
+                    self._by_mark[name][mark].append(each)
+        return (each for mark in marks for each in self._by_mark[name][mark] if without.isdisjoint(each.marks))
+
+
 def swapped(measurements: Sequence[Measurement], pairs: Mapping[Slot, Proposal], names: Names) -> dict[Slot, Proposal]:
     """Each with the other's output. They only need a look, since the mistake may be in the other places."""
     paired = [
@@ -52,17 +72,14 @@ def swapped(measurements: Sequence[Measurement], pairs: Mapping[Slot, Proposal],
         for each in measurements
         if (pair := pairs.get((each.id, "value"))) and pair.standing != "candidate" and not pair.combine
     ]
-    by_name = defaultdict(list)
-    for each in paired:
-        for name in each.names:
-            by_name[name].append(each)
+    witnesses = _Witnesses(paired)
     by_value = [each for each in paired if each.measurement.kind == "text" and each.pair.basis in ("layout", "digits")]
     found: dict[Slot, Proposal] = {}
     for index, first in enumerate(by_value):
         for second in by_value[index + 1 : index + 1 + _NEAR]:
             if not _could_be_swapped(first, second):
                 continue
-            ours, theirs = _misplaced_name(first, second, by_name), _misplaced_name(second, first, by_name)
+            ours, theirs = _misplaced_name(first, second, witnesses), _misplaced_name(second, first, witnesses)
             if ours and theirs:
                 for one, other in _with_their_lines(first, second, by_value):
                     found |= _given(one, other, ours) | _given(other, one, theirs)
@@ -81,22 +98,23 @@ def _could_be_swapped(first: _Paired, second: _Paired) -> bool:
     )
 
 
-def _misplaced_name(own: _Paired, other: _Paired, by_name: Mapping[str, Sequence[_Paired]]) -> str | None:
+def _misplaced_name(own: _Paired, other: _Paired, witnesses: _Witnesses) -> str | None:
     """A name of its own that always goes with the other's labels, if none always goes with its own labels."""
     ours, theirs = own.marks - other.marks, other.marks - own.marks
     misplaced = None
     for name in sorted(own.names.keys() - other.names.keys()):
         # A word in small letters is a name only if it heads a row or a column.
         is_proper = not (own.names[name].isalpha() and own.names[name].islower())
-        witnesses = [each for each in by_name[name] if is_proper or each.measurement.kind == "table"]
-        sides = {
-            (not ours.isdisjoint(each.marks), not theirs.isdisjoint(each.marks))
-            for each in witnesses
-            if each.line not in (own.line, other.line)
-        } - {(False, False), (True, True)}
-        if sides == {(True, False)}:
+        with_ours, with_theirs = (
+            any(
+                (is_proper or each.measurement.kind == "table") and each.line not in (own.line, other.line)
+                for each in witnesses.of(name, marks, without)
+            )
+            for marks, without in ((ours, theirs), (theirs, ours))
+        )
+        if with_ours and not with_theirs:
             return None
-        misplaced = misplaced or (own.names[name] if sides == {(False, True)} else None)
+        misplaced = misplaced or (own.names[name] if with_theirs and not with_ours else None)
     return misplaced
 
 

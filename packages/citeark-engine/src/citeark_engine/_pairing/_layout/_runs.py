@@ -136,7 +136,8 @@ def _links_to(
         return []
     best: dict[tuple[int, View], _Link] = {}
     earlier = [link for each in links[max(position - _REACH, 0) :] for link in each]
-    earlier = sorted(earlier, key=lambda link: _gap_cost(numbers, link.position, position) - link.score)[: 2 * _BEAM]
+    gaps = {each: _gap_cost(numbers, each, position) for each in {link.position for link in earlier}}
+    earlier = sorted(earlier, key=lambda link: gaps[link.position] - link.score)[: 2 * _BEAM]
     # The run has had its credit for a value that it says again.
     repeats = [
         any(numbers[each.position].value == printed.value for each in islice(link.chain(), _BEAM)) for link in earlier
@@ -149,7 +150,7 @@ def _links_to(
         for link, is_repeat in zip(earlier, repeats, strict=True):
             # Outputs that stand together have like values, so one near the last is that much less of a surprise.
             alike = 2.0 + math.log2(1 + abs(printed.value - numbers[link.position].value) / printed.step)
-            base = link.score + min(bits, 2.0 if is_repeat else alike) - _gap_cost(numbers, link.position, position)
+            base = link.score + min(bits, 2.0 if is_repeat else alike) - gaps[link.position]
             middle = bisect_left(choice.entries, link.entry)
             for entry in choice.entries[max(middle - 2, 0) : middle + 2]:
                 score = base - pool.distance(link.entry, entry)
