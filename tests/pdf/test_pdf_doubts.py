@@ -69,6 +69,26 @@ def test_a_caption_with_a_hyphen_or_wide_spaces_names_its_table(page, words):
     assert [table.label for table in tables(page.read())] == ["Table 2"]
 
 
+def test_a_minus_at_the_end_of_a_justified_line_stays_with_its_number(page):
+    xs = (76, 200, 240, 300)
+    body = [["Forest", "0.90", "(-", "3.5"], ["", "20.82)"], ["Linear", "0.70", "(-", "1.5"], ["", "1.25)"]]
+    page.table(150, [["Model", "Beta", "", "Time"]], body, xs=xs)
+    assert cells(page.read())["Forest | Beta"] == "0.90 (-20.82)"
+
+
+def test_the_rest_of_a_bracket_is_in_doubt(page):
+    page.table(150, [["Model", "Dev", "Test", "Time"]], [*BODY, ["Net", "9.1", "20.82)", "9.3"]])
+    assert doubted(page.read()) == {"20.82)"}
+
+
+def test_a_title_in_small_capitals_belongs_to_its_caption(page):
+    page.text(236, 140, "TABLE 2", size=11, centred=True)
+    page.text(236, 152, "IMPACT OF THE PROGRAMME ON THE SEARCH FOR WORK ABROAD", size=7.8, centred=True)
+    page.table(150, [["Model", "Dev", "Test", "Time"]], BODY, caption=None)
+    (table,) = tables(page.read())
+    assert table.caption.endswith("ABROAD")
+
+
 def test_a_justified_header_keeps_all_its_words(page):
     page.table(150, [["Question", "Mean", "Alpha"], ["", "agreement"]], [row[:3] for row in BODY], xs=(76, 200, 290))
     page.text(255, 172, "total")

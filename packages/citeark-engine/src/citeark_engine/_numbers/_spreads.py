@@ -29,6 +29,7 @@ _TEST_STATISTIC = re.compile(r"(?i)\b[tzp][- ](?:stat|val|ratio|score)")
 _IN_BRACKETS = re.compile(r"\(([^()]{1,30})\)")
 
 
+@lru_cache(maxsize=1024)
 def spread_kind_in(text: str) -> SpreadKind | None:
     """A standard error is one whatever it is over, and half of a confidence interval is no spread over runs."""
     is_deviation = _NAMES_DEVIATION.search(text)

@@ -14,6 +14,7 @@ _LONGEST_HEADER, _LONGEST_NAME = 110, 60
 _MEASURED = re.compile(r"[-−]?(?:[0-9]*\.[1-9][0-9][1-46-9]|[0-9]{2,}\.[0-9][1-46-9])[0-9]*|.*[0-9] ?± ?[0-9].*")
 _READS_ON = re.compile(r"[a-z]{2,} ")
 _TWO_VALUES = re.compile(r"^[^(\[]*[0-9]\.[0-9]+[%*)]* [-−<]?[0-9]*\.[0-9]")
+_ENDS_BRACKET = re.compile(r"[0-9.,%]+[)\]]")
 _DIGITS = re.compile(r"[0-9]+")
 
 Doubt = Callable[[TableContent], Iterator[Cell]]
@@ -109,6 +110,11 @@ def _joined_cells(table: TableContent) -> Iterator[Cell]:
     return (cell for cell in table.cells if " " in cell.text and _TWO_VALUES.search(cell.text))
 
 
+def _parted_cells(table: TableContent) -> Iterator[Cell]:
+    """A number that closes a bracket which nothing opened is the rest of a cell, and may have lost its sign."""
+    return (cell for cell in table.cells if cell.text[-1:] in (")", "]") and _ENDS_BRACKET.fullmatch(cell.text))
+
+
 _DOUBTS: tuple[Doubt, ...] = (
     _alike_columns,
     _alike_rows,
@@ -118,4 +124,5 @@ _DOUBTS: tuple[Doubt, ...] = (
     _under_missed_header,
     _among_sentences,
     _joined_cells,
+    _parted_cells,
 )

@@ -18,7 +18,7 @@ _GRADED = r"[-−]?[\d.,]+%? \((?:very )?[A-Za-z]+\)"
 _PLACEHOLDER = re.compile(
     r"[-–—−‐‒.…·*/\\?×✓✔✗✘√xX+\ufffd ]+|n\.?/?[asdrc]\.?|nan|inf|oo[mt]|\(?ref(?:\.|erence|erent)?\)?|yes|no|none", re.I
 )
-_MARK = re.compile(r"[✓✔✗✘✕√×xX•◦○●\ufffd]|[-–—+]").fullmatch
+_MARKS = frozenset("✓✔✗✘✕√×xX•◦○●\ufffd-–—+")
 _PLAIN = re.compile(r"[-−–]?\d+(?:[.,]\d+)?(?: ?(?:%|[kKMB]))?").fullmatch
 _SUB_CAPTION = re.compile(r"\( ?[a-h] ?\)|[a-h]\) ").match
 _BRACKETED = re.compile(r"\([^()]*\)\W*|\[[^][]*\]\W*").fullmatch
@@ -70,7 +70,7 @@ def is_answer(text: str) -> bool:
 
 
 def is_mark(text: str) -> bool:
-    return bool(_MARK(text))
+    return text in _MARKS
 
 
 @cache

@@ -21,8 +21,9 @@ _NAMES_THEIRS = re.compile(r"(?i)\b(?:org|orig(?:inal(?:ly)?)?|reported|publishe
 _NAMES_OURS = re.compile(
     r"(?i)\b(?:ours?|rep|repro\w*|repl(?:ic\w*)?|re-?(?:implement\w*|run)|this (?:work|study|paper))\b"
 )
+_VERBS = ("report", "found", "obtain", "achiev", "claim", "observ", "estimat", "show")
 _THEY_REPORT = re.compile(
-    rf"{_OTHER_WORK}[^.;]{{0,40}}?\b(?:report|found|obtain|achiev|claim|observ|estimat|show)"
+    rf"{_OTHER_WORK}[^.;]{{0,40}}?\b(?:{'|'.join(_VERBS)})"
     rf"|\b(?:reported|published|obtained|found) (?:in|by) (?:the )?{_OTHER_WORK}"
 )
 _OWN_VOICE = re.compile(r"(?i)\b(?:we|ours?|here|this (?:work|study|paper)|while|whereas|but)\b")
@@ -58,5 +59,5 @@ def is_quoted_cell(cell: Cell, marks: Collection[str], headers: Collection[str])
 
 def is_quoted_after(before: str) -> bool:
     """Whether the sentence so far says what others found, and has not come back to its own work."""
-    said = _THEY_REPORT.search(before) if len(before) > 12 else None
+    said = _THEY_REPORT.search(before) if any(verb in before for verb in (*_VERBS, "published")) else None
     return said is not None and not _OWN_VOICE.search(before, said.start())

@@ -103,14 +103,23 @@ def _read_block(
     for sentence in sentence_spans(text) if numbers else ():
         within = numbers[done : bisect_left(starts, sentence[1])]
         settings = which_are_settings(text, sentence, within, in_methods=in_methods) if within else ()
+        lead_in = (
+            within and readable(block.text[max(0, sentence[0] - _LONGEST_LEAD_IN) : sentence[0]]).strip()
+        ) or None
         for number, is_setting in zip(within, settings, strict=True):
             done += 1
             page = place_of(block, number.start, number.end)[0]
             # A paragraph that began on an earlier page is this page's paragraph 0.
             id_ = f"{f'p{page}-' if page else ''}b{ordinal if page == block.page else 0}n{done}"
-            found = text_measurement(number, block, sentence, id_=id_, is_setting=is_setting, section=section)
-            lead_in = readable(block.text[max(0, sentence[0] - _LONGEST_LEAD_IN) : sentence[0]]).strip()
-            yield evolve(found, lead_in=lead_in) if lead_in and not is_setting else found
+            yield text_measurement(
+                number,
+                block,
+                sentence,
+                id_=id_,
+                is_setting=is_setting,
+                section=section,
+                lead_in=None if is_setting else lead_in,
+            )
 
 
 def _read_displayed(block: Block, ordinal: int, section: tuple[str, ...], decimal_comma: bool) -> Iterator[Measurement]:
@@ -135,6 +144,7 @@ def text_measurement(
     id_: str = "",
     is_setting: bool = False,
     section: tuple[str, ...] = (),
+    lead_in: str | None = None,
 ) -> Measurement:
     """The measurement of a number in the sentence that spans `sentence` in `block`."""
     start, end = min(sentence[0], number.start), max(sentence[1], number.end)
@@ -151,6 +161,7 @@ def text_measurement(
         section=section,
         spread_kind=spread_kind_in(before + printed + after) if number.spread else None,
         id=id_,
+        lead_in=lead_in,
         kind="text",
         quantity=_quantity(number, before, after),
         quote=before + printed + after,

@@ -153,7 +153,9 @@ def _grow(first: Run, sheet: Sheet, body: Body, rivals: list[Run], *, bare: bool
         cells = cells or (len(gaps) > 1 and min(gaps) > last.size) or _is_walled(sheet, under)
         if (cells and not justified) or any(run in rivals for run in under):
             break
-        if _rule_between(sheet, last, line) or abs(line.size - last.size) > (0.26 if opening else 0.13) * last.size:
+        # The title under a label may be in another size, and a much smaller one if it is in capitals.
+        slack = (0.35 if line.text.isupper() else 0.26) if opening else 0.13
+        if _rule_between(sheet, last, line) or abs(line.size - last.size) > slack * last.size:
             break
         starts = [word.x0 for word in lines[0].words[:5]]
         exact = abs(line.x - box.x) < 2 or any(abs(line.x0 - x) < 2 for x in starts)

@@ -38,18 +38,18 @@ class DrawingReader:
         self._is_opaque = True
         self._clips: dict[int | None, Rect] = {}
         self._area = (page.right - page.left) * (page.top - page.bottom)
-        self._values = [c_float() for _ in range(4)]
-        self._pointers = [byref(value) for value in self._values]
-        api, texts = self.api, self.texts
-        left, bottom, right, top = self._values
-        for index in range(api.FPDFPage_CountObjects(page.handle)):
-            item = Handle(api.FPDFPage_GetObject(page.handle, index))
+        self._values = (c_float * 4)()
+        self._pointers = [byref(self._values, 4 * side) for side in range(4)]
+        api, texts, handle = self.api, self.texts, Handle.from_param(page.handle.value)
+        for index in range(api.FPDFPage_CountObjects(handle)):
+            item = Handle(api.FPDFPage_GetObject(handle, index))
             kind = api.FPDFPageObj_GetType(item)
             # Most objects are text that nothing clips.
             if kind != _TEXT or api.FPDFClipPath_CountPaths(Handle(api.FPDFPageObj_GetClipPath(item))) > 0:
                 self._read(item, kind, _FLIP, None)
             elif api.FPDFPageObj_GetBounds(item, *self._pointers):
-                texts.append((item.value, left.value, -top.value, right.value, -bottom.value))
+                left, bottom, right, top = self._values[:]
+                texts.append((item.value, left, -top, right, -bottom))
         self.flat_text = [Rect(x0, y0, x1, y1) for _, x0, y0, x1, y1 in texts if 0 < y1 - y0 < 2 or 0 < x1 - x0 < 2]
 
     def forget(self, line: Rect) -> None:
@@ -80,8 +80,11 @@ class DrawingReader:
             window = self._window(item, outer, window)
         if not self.api.FPDFPageObj_GetBounds(item, *self._pointers):
             return
-        left, bottom, right, top = self._values
-        box = _between(_apply(outer, left.value, bottom.value), _apply(outer, right.value, top.value))
+        left, bottom, right, top = self._values[:]
+        if outer is _FLIP:
+            box = Rect(left, -top, right, -bottom)
+        else:
+            box = _between(_apply(outer, left, bottom), _apply(outer, right, top))
         if kind == _TEXT:
             if window and (box.x_overlap(window) < 0.1 * box.width or box.y_overlap(window) < 0.3 * box.height):
                 self.hidden.add(item.value)
@@ -135,7 +138,7 @@ class DrawingReader:
 
     def _point(self, segment: Handle, matrix: Matrix) -> tuple[float, float]:
         self.api.FPDFPathSegment_GetPoint(segment, *self._pointers[:2])
-        return _apply(matrix, self._values[0].value, self._values[1].value)
+        return _apply(matrix, self._values[0], self._values[1])
 
     def _read_path(self, item: Handle, box: Rect, outer: Matrix) -> None:
         short, long = sorted((box.width, box.height))

@@ -10,7 +10,7 @@ _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _DATES = (rf"(?P<day>\d\d?) {_MONTH},? {_YEAR}", rf"{_MONTH} (?P<day>\d\d?),? {_YEAR}")
-_OCCASIONS = (r"received:? ", r"submitted:? ", r"arXiv:\S+ \[\S+\] ", r"accepted:? ", r"published(?: online)?:? ")
+_OCCASIONS = (r"received:? ", r"submitted:? ", r"arxiv:\S+ \[\S+\] ", r"accepted:? ", r"published(?: online)?:? ")
 _MOST_WORDS = 45
 """More are a paragraph, on a page that has no title."""
 _LINK = re.compile(r"(?:https?://|\b(?:www\.|git(?:hub|lab)\.com/))[^\s<>\"{}^]+")
@@ -53,9 +53,11 @@ def find_date(pdf: Pdf, blocks: list[Json]) -> str | None:
     dated = [block["text"] for block in blocks if block["page"] <= 2 or "ccepted" in block["text"]]
     text = " ".join(dated).lower().replace("  ", " ")
     for occasion in _OCCASIONS:
-        if occasion[:5].lower() in text:
-            for date in _DATES:
-                if (match := re.search(occasion + date, text, re.I)) and (found := _iso(match)):
+        if occasion[:5] in text:
+            starts = [match.end() for match in re.finditer(occasion, text)]
+            for date in _DATES if starts else ():
+                match = next(filter(None, (re.compile(date).match(text, start) for start in starts)), None)
+                if match and (found := _iso(match)):
                     return found
     made = re.match(rf"(?:D:)?{_YEAR}(?P<month>0[1-9]|1[0-2])(?P<day>\d\d)", pdf.metadata("CreationDate"))
     return _iso(made) if made and int(made["year"]) > 1992 else None

@@ -15,13 +15,15 @@ from .signs import is_bar, may_be_sign, shows_bar, sign_drawn
 from .unseen import Erasure, Sight
 
 # PDFium writes a hyphen at the end of a line as U+0002, with no line break after it.
-_TOKEN = re.compile(r"[^ \r\n\t\xa0\x02]+\x02?|\x02")
+_TOKEN = r"[^ \r\n\t\xa0\x02]+\x02?|\x02"
 # Words around one such as "the", with no capital after the first, are part of a sentence and hide no gap between cells.
-_CLAUSE_OR_TOKEN = re.compile(rf"([A-Z]?[a-zà-ÿ]+,?(?: [a-zà-ÿ][-a-zà-ÿ]*[,.;:]?)+)(?=[ \r])|{_TOKEN.pattern}")
-_FUNCTION_WORD = re.compile(
-    r"\b(?:[Tt]he|[Tt]his|[Ww]e|of|and|to|in|is|on|at|or|that|for|from|with|are|was|were|by|as|an|be|d[aeo]s?|que|em)\b"
-).search
-_PLAIN = re.compile(r"[(\[“‘]?[A-Za-zÀ-ž][-‐/’A-Za-zÀ-ž]*[.,;:)”]{0,2}").fullmatch
+_CLAUSE = r"[A-Z]?[a-zà-ÿ]++,?(?: [a-zà-ÿ][-a-zà-ÿ]*+[,.;:]?)+(?=[ \r])"
+_PLAIN = r"[(\[“‘]?[A-Za-zÀ-ž][-‐/’A-Za-zÀ-ž]*+[.,;:)”]{0,2}(?![^ \r\n\t\xa0])"
+_STRETCH = re.compile(f"({_CLAUSE})|({_PLAIN})|{_TOKEN}")
+_FUNCTION_WORDS = frozenset(
+    """The the This this We we of and to in is on at or that for from with are was were by as an be
+    da de do das des dos que em""".split()  # noqa: SIM905
+)
 _COMMON_WORD = re.compile(r"\b(?:the|and|of|in|de|und|Table)\b")
 # TeX's large operators and brackets hang from their baseline.
 _HANGING = re.compile(r"cmex|[tp]xex|mathextension", re.I).search
@@ -35,6 +37,8 @@ _PADS = frozenset("0123456789-−")
 _MOST_LOOKS = 60
 _BEFORE_DIGIT = re.compile(r" ?[.\d]").match
 _LEAST_SIZE = 1
+_INK = (c_double * 4)()
+_TO_INK = [byref(_INK, 8 * side) for side in range(4)]
 SLANTED, _CLIPPED = -1, -2
 
 Style = tuple[int, float, float, Font, bool]
@@ -47,6 +51,7 @@ class GlyphReader:
     def __init__(self, page: PdfPage, sight: Sight, fonts: dict[int | None, Font], erasures: Sequence[Erasure]) -> None:
         """`fonts` has those of the pages that are still open, by their handles."""
         self.api, self._pdf_page, self._sight, self._erasures = page.api, page, sight, erasures
+        self._owner_of, self._measure = self.api.FPDFText_GetTextObject, self.api.FPDFText_GetLooseCharBox
         self._looks_left = _MOST_LOOKS
         self.pieces: dict[int, list[Word]] = {turns: [] for turns in range(_CLIPPED, 4)}
         self.invisible = False
@@ -75,20 +80,24 @@ class GlyphReader:
         return "".join([chr(min(code(page, index) & 0x1FFFFF, 0x10FFFF)) for index in range(count)])
 
     def _read_pieces(self) -> None:
-        for match in _CLAUSE_OR_TOKEN.finditer(self._text):
+        read_word, read_whole = self._read_word, self._read_whole
+        for match in _STRETCH.finditer(self._text):
             start, end = match.span()
-            if match.lastindex:
-                if not (_FUNCTION_WORD(match[0]) and self._read_whole(start, end, 0.54)):
-                    for token in _TOKEN.finditer(self._text, start, end):
-                        self._read_token(*token.span())
+            if (kind := match.lastindex) is None:
+                if self._text[start - 1] in " \xa0" and _BEFORE_DIGIT(self._text, start) and start:
+                    self._read_blank(start - 1)
+                read_word(start, end, None)
+            elif kind == 2:
+                read_word(start, end, 0.62)
+            elif not _FUNCTION_WORDS.isdisjoint(words := match[0].split(" ")) and read_whole(start, end, 0.54):
+                self.pieces[0][-1].font.sets_sentences = True
             else:
-                self._read_token(start, end)
+                for word in words:
+                    read_word(start, start + len(word), 0.62)
+                    start += len(word) + 1
         self.invisible = len(self._sight.undrawn) > len(self._styles) / 2
 
-    def _read_token(self, start: int, end: int) -> None:
-        widest_letter = 0.62 if _PLAIN(self._text, start, end) else None
-        if widest_letter is None and self._text[start - 1] in " \xa0" and _BEFORE_DIGIT(self._text, start) and start:
-            self._read_blank(start - 1)
+    def _read_word(self, start: int, end: int, widest_letter: float | None) -> None:
         # A lone glyph before a number may be a sign under another name.
         if (end - start == 1 and _BEFORE_DIGIT(self._text, end)) or not self._read_whole(start, end, widest_letter):
             self._read_glyphs(start, end)
@@ -98,61 +107,61 @@ class GlyphReader:
 
         Its width must show that it hides no gap: roughly for plain words, else by its glyphs' known widths.
         """
-        page, box, api = self._page, self._box, self.api
-        owner = api.FPDFText_GetTextObject(page, start)
-        if end - start > 1 and owner != api.FPDFText_GetTextObject(page, end - 1):
+        page, box, last = self._page, self._box, end - 1
+        owner = self._owner_of(page, start)
+        if last > start and owner != self._owner_of(page, last):
             return False
         turns, base, size, font, unmapped = self._styles.get(owner) or self._style(owner, start)
         if turns or unmapped or self._erasures:
             return False
         text = self._text[start:end]
-        width = 0.0
+        self._measure(page, start, self._to_box)
+        x0, first_x1 = box[0], box[2]
+        if last > start:
+            self._measure(page, last, self._to_box)
+        x1 = box[2]
         if widest_letter is None:
             try:
                 width = sum(map(font.widths.__getitem__, text))
             except KeyError:
                 return False
-        api.FPDFText_GetLooseCharBox(page, start, self._to_box)
-        x0 = box[0]
-        # One font may give a digit's name to its minus too, which is wider.
-        if text[0].isdigit() and abs(box[2] - x0 - size * font.widths[text[0]]) > 0.03 * size:
-            return False
-        if end - start > 1:
-            api.FPDFText_GetLooseCharBox(page, end - 1, self._to_box)
-        x1 = box[2]
-        if widest_letter is None:
-            if abs(width - (x1 - x0) / size) > 0.1:
+            # One font may give a digit's name to its minus too, which is wider.
+            is_other = text[0].isdigit() and abs(first_x1 - x0 - size * font.widths[text[0]]) > 0.03 * size
+            if is_other or abs(width - (x1 - x0) / size) > 0.1:
                 return False
-        elif not 0 < x1 - x0 < size * (widest_letter * len(text) + 0.4):
+        elif not 0 < x1 - x0 < size * (widest_letter * (end - start) + 0.4):
             return False
         self.pieces[0].append(Word(text, x0, x1, base, size, font, self._text[start - 1] == " "))
         return True
 
     def _read_glyphs(self, start: int, end: int) -> None:
-        page, box, api = self._page, self._box, self.api
-        owner_of, measure = api.FPDFText_GetTextObject, api.FPDFText_GetLooseCharBox
+        page, box, owner_of, measure = self._page, self._box, self._owner_of, self._measure
         piece: Word | None = None
         last: Style | None = None
         drawn: list[tuple[str, float, float, int | None]] = []
-        for index in range(start, end):
-            owner = owner_of(page, index)
+        owners = [owner_of(page, index) for index in range(start, end)]
+        padding = self._padding(owners) if owners.count(owners[0]) < len(owners) else ()
+        for index, owner in enumerate(owners, start):
             style = self._styles.get(owner) or self._style(owner, index)
-            turns, base, size, font, _ = style
+            turns, base, size, font, unmapped = style
             measure(page, index, self._to_box)
             if turns <= 0:
                 x0, x1 = box[0], box[2]
             else:
                 x0, x1 = ((box[3], box[1]), (-box[2], -box[0]), (-box[1], -box[3]))[turns - 1]
             char = self._text[index]
-            if not " " < char < "\x7f" or char in font.respelling or api.FPDFText_HasUnicodeMapError(page, index):
-                char = self._spell(index, font)
-            # A letter is in doubt only where it opens a word that has a number, or stands before one.
-            is_letter = char.isalpha() and (last is style or not _BEFORE_DIGIT(self._text, index + 1))
-            if turns >= 0 and char not in _TRUSTED and not is_letter and self._text[index] not in font.respelling:
-                char = self._as_drawn(index, char, style, (x1 - x0) / size)
+            # Most glyphs have been seen before, at this width, and only carry their piece on.
+            is_known = abs(font.widths.get(char, 9) * size - x1 + x0) < 0.01 and not (unmapped or self._erasures)
+            if is_known and piece and style is last and -0.1 < x0 - piece.x1 < 0.14 * size and owner not in padding:
+                drawn.append((char, x0, base, owner))
+                piece.text += char
+                piece.x1 = max(x1, piece.x1)
+                continue
+            if not is_known or char.isalpha():
+                char = self._as_shown(index, style, (x1 - x0) / size, opens=last is not style)
             if self._erasures and self._is_erased(index, owner):
                 continue
-            if char in ("", " ") or (char in _PADS and self._is_padding(owner, start, end)):
+            if char in ("", " ") or (owner in padding and char in _PADS):
                 continue
             if char == self._text[index]:
                 font.widths[char] = (x1 - x0) / size
@@ -169,11 +178,26 @@ class GlyphReader:
                 self.pieces[turns].append(piece)
             last = style
 
-    def _is_padding(self, owner: int | None, start: int, end: int) -> bool:
-        """Whether it is drawn in white within a word that is not, as is done to line numbers up."""
-        api, page = self.api, self._page
-        others = {api.FPDFText_GetTextObject(page, start), api.FPDFText_GetTextObject(page, end - 1)} - {owner}
-        return bool(others) and self._sight.is_pale(owner) and not any(map(self._sight.is_pale, others))
+    def _padding(self, owners: list[int | None]) -> set[int | None]:
+        """What is drawn in white within a word that is not, as is done to line numbers up."""
+        pale = set(filter(self._sight.is_pale, {*owners}))
+        return {owner for owner in pale if (ends := {owners[0], owners[-1]} - {owner}) and pale.isdisjoint(ends)}
+
+    def _as_shown(self, index: int, style: Style, advance: float, *, opens: bool) -> str:
+        turns, _, _, font, _ = style
+        char = named = self._text[index]
+        if (
+            not " " < char < "\x7f"
+            or char in font.respelling
+            or self.api.FPDFText_HasUnicodeMapError(self._page, index)
+        ):
+            char = self._spell(index, font)
+        # A letter is in doubt only in a font of signs, where it opens a word that has a number, or stands before one.
+        may_be_other = opens and not (font.sets_sentences and char.isascii())
+        is_letter = char.isalpha() and not (may_be_other and _BEFORE_DIGIT(self._text, index + 1))
+        if turns < 0 or is_letter or char in _TRUSTED or named in font.respelling:
+            return char
+        return self._as_drawn(index, char, style, advance)
 
     def _spell(self, index: int, font: Font) -> str:
         char = self._text[index]
@@ -236,6 +260,8 @@ class GlyphReader:
 
     def _read_blank(self, index: int) -> None:
         """The blank before a number may be a minus whose font names it so."""
+        if self.api.FPDFText_IsGenerated(self._page, index) == 1:
+            return  # It stands for a gap, and has no glyph.
         owner = self.api.FPDFText_GetTextObject(self._page, index + 1)
         turns, base, size, font, _ = self._styles.get(owner) or self._style(owner, index + 1)
         if turns < 0:
@@ -265,26 +291,29 @@ class GlyphReader:
 
     def _ink(self, index: int, turns: int) -> Rect:
         """The box of the glyph's outline, upright."""
-        left, right, bottom, top = c_double(), c_double(), c_double(), c_double()
-        self.api.FPDFText_GetCharBox(self._page, index, byref(left), byref(right), byref(bottom), byref(top))
-        return Rect(left.value, -top.value, right.value, -bottom.value).turned(turns)
+        self.api.FPDFText_GetCharBox(self._page, index, *_TO_INK)
+        left, right, bottom, top = _INK[:]
+        ink = Rect(left, -top, right, -bottom)
+        return ink.turned(turns) if turns else ink
 
     def _style(self, owner: int | None, index: int) -> Style:
         api, page = self.api, self._page
         api.FPDFText_GetMatrix(page, index, self._matrix)
-        api.FPDFText_GetCharOrigin(page, index, *self._origin)
-        a, b, c, d = self._matrix[:4]
+        a, b, c, d, x, y = self._matrix[:]
+        if b:  # Level text has one baseline.
+            api.FPDFText_GetCharOrigin(page, index, *self._origin)
+            x, y = self._x.value, self._y.value
         size = api.FPDFText_GetFontSize(page, index)
         if size < 0:
             a, b, size = -a, -b, -size
-        x, y = self._x.value, self._y.value
         if abs(b) <= 0.05 * abs(a):
             turns, base, size = (0, -y, size * abs(d)) if a > 0 else (2, y, size * abs(d))
         elif abs(a) <= 0.05 * abs(b):
             turns, base, size = (1, x, size * abs(c)) if b > 0 else (3, -x, size * abs(c))
         else:
             turns, base, size = SLANTED, -y, size * math.hypot(c, d)
-        handle = api.FPDFTextObj_GetFont(Handle(owner))
+        item = Handle(owner)
+        handle = api.FPDFTextObj_GetFont(item)
         font = self.fonts.get(handle) or self._font(handle, index)
         if not font.name:
             size = self._bitmap_size(index, size)
@@ -293,18 +322,11 @@ class GlyphReader:
         if (font.math and _HANGING(font.name)) or (may_hang and _hangs(self._ink(index, turns), base, size)):
             base += 0.78 * size
         unmapped = is_unnamed or bool(font.respelling)
-        style = self._styles[owner] = (
-            _CLIPPED if self._sight.hides(owner) or self._is_speck(owner, size) else turns,
-            base,
-            max(size, 0.5),
-            font,
-            unmapped,
-        )
+        # A font may have any scale of its own, so the size alone does not tell a speck.
+        if self._sight.hides(owner, item) or (size < _LEAST_SIZE and self._sight.box(owner).height < _LEAST_SIZE):
+            turns = _CLIPPED
+        style = self._styles[owner] = (turns, base, size if size > 0.5 else 0.5, font, unmapped)
         return style
-
-    def _is_speck(self, owner: int | None, size: float) -> bool:
-        """A font may have any scale of its own, so the size alone does not tell."""
-        return size < _LEAST_SIZE and self._sight.box(owner).height < _LEAST_SIZE
 
     def _bitmap_size(self, index: int, stated: float) -> float:
         """A Type 3 font may have any scale of its own, so an absurd size gives way to one from its glyphs."""

@@ -9,7 +9,7 @@ _NUMBERED = re.compile(r"(\d{1,2}(?:\.\d{1,2}){0,3}|[A-H](?:\.\d{1,2})+|[IVX]+(?
 _ITEM = re.compile(r"[•◦▪●∙] ?|\[\d{1,3}\] ")
 _EQUATION_NUMBER = re.compile(r"\((?:[A-Z]\.?)?\d{1,3}(?:\.\d+)?[a-z]?\)$")
 _WORD = re.compile(r"(?<![\w{])[^\W\d_]{3,}(?![\w(])")
-_RELATION = re.compile(r"[=≤≥<>∈∑∫≈∝←→]")
+_RELATIONS = frozenset("=≤≥<>∈∑∫≈∝←→")
 _SECTION = re.compile(r"abstract|references|bibliography|acknowledge?ments?|introduction|conclusions?|results", re.I)
 
 
@@ -105,9 +105,11 @@ def _kind(paragraph: Paragraph, body: Body) -> str:
     if len(lines) > 3 and any(line.prose for line in lines) and first.size < 1.3 * body.size:
         return "paragraph"
     text = " ".join(line.text for line in lines)
+    if first.prose and len(text) >= 200:
+        return "paragraph"
     words = [word for line in lines for word in line.words]
     spelled = sum(map(len, _WORD.findall(text)))
-    mathematical = any(word.font.math for word in words) or _RELATION.search(text)
+    mathematical = any(word.font.math for word in words) or not _RELATIONS.isdisjoint(text)
     if _EQUATION_NUMBER.fullmatch(text) or (mathematical and spelled < 0.3 * len(text) and not first.prose):
         return "formula"
     if len(text) < 200 and spelled > 0.4 * len(text) and not first.sideways and first.size > 0.85 * body.size:

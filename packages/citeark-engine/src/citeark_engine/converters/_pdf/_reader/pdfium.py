@@ -42,8 +42,9 @@ _PAINTING = (3, 4, 5, 6, 7, 8, 13, 15, 28)
 """The kinds of annotation that may paint over the page: text boxes, shapes, stamps, ink and redactions."""
 _WITH_ANNOTATIONS = 1
 _LAYER = "OC\0".encode("utf-16-le")
-_COLOUR = [c_uint() for _ in range(4)]
-_TO_COLOUR = [byref(part) for part in _COLOUR]
+_COLOUR = (c_uint * 4)()
+_TO_COLOUR = [byref(_COLOUR, 4 * part) for part in range(4)]
+_NAME, _NAME_ROOM, _TO_NAME_SIZE = ctypes.create_string_buffer(len(_LAYER)), c_ulong(len(_LAYER)), byref(c_ulong())
 _PASSWORD_ERRORS = (4, 5)
 FAINT = 12
 """Colours that are no further apart, in steps of 255, look alike."""
@@ -84,18 +85,18 @@ def colour_of(api: Any, item: Handle) -> Colour | None:
     """An object's fill as it would look on white paper. None for a pattern."""
     if not api.FPDFPageObj_GetFillColor(item, *_TO_COLOUR):
         return None
-    red, green, blue, alpha = _COLOUR
-    colour = red.value, green.value, blue.value
-    return colour if alpha.value == 255 else tuple(255 - (255 - part) * alpha.value // 255 for part in colour)
+    red, green, blue, alpha = _COLOUR[:]
+    colour = red, green, blue
+    return colour if alpha == 255 else tuple(255 - (255 - part) * alpha // 255 for part in colour)
 
 
 def layer_of(api: Any, item: Handle) -> int | None:
     """The mark that puts an object into a layer, which a viewer may leave out."""
     for index in range(api.FPDFPageObj_CountMarks(item)):
         mark: int | None = api.FPDFPageObj_GetMark(item, c_ulong(index))
-        name, size = ctypes.create_string_buffer(len(_LAYER)), c_ulong()
-        api.FPDFPageObjMark_GetName(Handle(mark), name, c_ulong(len(_LAYER)), byref(size))
-        if name.raw == _LAYER:
+        _NAME[0] = b"\0"  # A longer name is not written at all.
+        api.FPDFPageObjMark_GetName(Handle(mark), _NAME, _NAME_ROOM, _TO_NAME_SIZE)
+        if _NAME.raw == _LAYER:
             return mark
     return None
 

@@ -13,9 +13,9 @@ _LEFT = attrgetter("x0")
 _ACCENTS = dict(
     zip("˛´`¨ˆ˜¸ˇ˘˚¯˙˝", "\u0328\u0301\u0300\u0308\u0302\u0303\u0327\u030c\u0306\u030a\u0304\u0307\u030b", strict=True)
 )
-_ACCENTED = re.compile(f"([{''.join(_ACCENTS)}])([A-Za-zı])")
+_ACCENTED = f"([{''.join(_ACCENTS)}])([A-Za-zı])"
 # Some fonts name their small capitals S and I after the long s and the dotless i, which share those capitals.
-_SMALL_CAPITAL = re.compile(r"(?<=[A-Z])[ſı]+(?![a-z])|[ſı]+(?=[A-Z])")
+_SMALL_CAPITAL = r"(?<=[A-Z])[ſı]+(?![a-z])|[ſı]+(?=[A-Z])"
 _THIN_SPACES = re.compile("[\u2000-\u200a\u202f]{2,}")
 _DIGIT_GROUP = re.compile(r"\d{3}(?!\d)").match
 _THOUSANDS = r"[^\d(\[{,]*([1-9]\d{0,2}(?:,\d{3})+)(?:\.\d+)?[^\d\]}]*"
@@ -151,9 +151,11 @@ def _spell(chain: _Chain) -> list[Word]:
         open_mark = mark
     for word in words:
         if not word.text.isascii():
-            word.text = _THIN_SPACES.sub("\u2009", _ACCENTED.sub(_compose, word.text))
+            word.text = _THIN_SPACES.sub("\u2009", word.text)
+            if not _ACCENTS.keys().isdisjoint(word.text):
+                word.text = re.sub(_ACCENTED, _compose, word.text)
             if "ſ" in word.text or "ı" in word.text:
-                word.text = _SMALL_CAPITAL.sub(lambda match: match[0].upper(), word.text)
+                word.text = re.sub(_SMALL_CAPITAL, lambda match: match[0].upper(), word.text)
     return _join_thousands(words, after_thin_comma) if after_thin_comma else words
 
 

@@ -1,6 +1,8 @@
 """What is on a page. Lengths are points, and y grows downwards in the direction in which the text is read."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from operator import attrgetter
 
 Box = tuple[float, float, float, float]
@@ -14,7 +16,8 @@ class Rect:
     __slots__ = ("x0", "x1", "y0", "y1")
 
     def __init__(self, x0: float, y0: float, x1: float, y1: float) -> None:
-        self.x0, self.y0, self.x1, self.y1 = x0, y0, x1, y1
+        self.x0, self.x1 = x0, x1
+        self.y0, self.y1 = y0, y1
 
     @property
     def width(self) -> float:
@@ -76,13 +79,25 @@ def median(values: Iterable[float], default: float = 0) -> float:
 
 
 class Font:
-    __slots__ = ("bold", "drawn", "gaps_to_try", "italic", "math", "mono", "name", "respelling", "widths")
+    __slots__ = (
+        "bold",
+        "drawn",
+        "gaps_to_try",
+        "italic",
+        "math",
+        "mono",
+        "name",
+        "respelling",
+        "sets_sentences",
+        "widths",
+    )
 
     def __init__(self, name: str, *, bold: bool, italic: bool, mono: bool, math: bool) -> None:
         self.name, self.bold, self.italic, self.mono, self.math = name, bold, italic, mono, math
         self.respelling: dict[str, str] = {}
         self.drawn: dict[tuple[str, int], str] = {}
         """What each glyph that has been looked at is, by its name and its size."""
+        self.sets_sentences = False
         self.gaps_to_try = 4
         """How many more gaps before numbers are looked into, while none holds a minus."""
         self.widths: dict[str, float] = {}
@@ -95,8 +110,10 @@ class Word(Rect):
     __slots__ = ("base", "font", "size", "spaced", "text")
 
     def __init__(self, text: str, x0: float, x1: float, base: float, size: float, font: Font, spaced: bool) -> None:
-        self.text, self.base, self.size, self.font, self.spaced = text, base, size, font, spaced
-        self.x0, self.y0, self.x1, self.y1 = x0, base - ASCENT * size, x1, base + DESCENT * size
+        self.text, self.font, self.spaced = text, font, spaced
+        self.base, self.size = base, size
+        self.x0, self.x1 = x0, x1
+        self.y0, self.y1 = base - ASCENT * size, base + DESCENT * size
 
 
 class Run(Rect):
@@ -130,9 +147,10 @@ class Run(Rect):
 
 def _of_middle_size(words: list[Word]) -> Word:
     ordered = sorted(words, key=_SIZE)
-    if ordered[0].size != ordered[-1].size:
-        ordered = [word for word in ordered for _ in range(word.text.count(" ") + 1)]
-    return ordered[len(ordered) // 2]
+    if ordered[0].size == ordered[-1].size:
+        return ordered[len(ordered) // 2]
+    counts = list(accumulate([word.text.count(" ") + 1 for word in ordered]))
+    return ordered[bisect_right(counts, counts[-1] // 2)]
 
 
 def by_baseline(runs: Iterable[Run]) -> list[list[Run]]:

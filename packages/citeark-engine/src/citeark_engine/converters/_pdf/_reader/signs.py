@@ -8,6 +8,8 @@ from .shapes import Rect
 
 _SIDE = 24
 """A glyph is drawn into a square of this many pixels, whatever its proportions."""
+_STRIDE = _SIDE + 8
+_NUDGES = (_STRIDE, _STRIDE - 1, _STRIDE + 1, 0, 2 * _STRIDE)
 _LESS = ((1, 0.06), (0.02, 0.5), (1, 0.94))
 _UPPER_LESS = ((1, 0.05), (0.02, 0.39), (1, 0.73))
 _LOWER_LINES = (((0, 0.96), (1, 0.96)), ((0.02, 0.62), (1, 0.97)))
@@ -80,35 +82,41 @@ def shows_bar(page: PdfPage, gap: Rect) -> bool:
 def sign_drawn(page: PdfPage, ink: Rect, turns: int) -> str | None:
     """The sign that the page shows within `ink`, if it is evidently one."""
     greys = page.draw(ink, turns, _SIDE)
-    middle = (min(greys) + max(greys)) / 2
-    inked = {divmod(index, _SIDE) for index, grey in enumerate(greys) if grey < middle}
+    dark = (min(greys) + max(greys) + 1) // 2
+    digits = greys.translate(b"1" * dark + b"0" * (256 - dark))
+    inked = sum(int(digits[row * _SIDE : (row + 1) * _SIDE][::-1], 2) << _bit(row, 0) for row in range(_SIDE))
     near_ink = _around(inked, 1)
     fits = []
     for sign, narrowest, widest, strokes in _SIGNS if inked else ():
         if narrowest <= ink.width / ink.height <= widest:
             line, near_line = _pixels(strokes, 5 if widest > 3 else 4)  # A flat sign's strokes are stretched too.
-            if len(inked - near_line) <= 0.03 * len(inked) and len(line - near_ink) <= 0.04 * len(line):
-                fits.append((len(line & inked) / len(line), sign))
+            stray, missing = (inked & ~near_line).bit_count(), (line & ~near_ink).bit_count()
+            if stray <= 0.03 * inked.bit_count() and missing <= 0.04 * line.bit_count():
+                # A thin stroke may be drawn a pixel to the side.
+                on_line = max((line & inked << by >> _STRIDE).bit_count() for by in _NUDGES)
+                fits.append((on_line / line.bit_count(), sign))
     share, sign = max(fits, default=(0, ""))
     return sign if share > 0.6 else None
 
 
+def _bit(row: int, column: int) -> int:
+    """A set of pixels is the bits of a number, with room at the end of each row for what spreads beyond it."""
+    return row * _STRIDE + column
+
+
 @cache
-def _pixels(strokes: tuple[Stroke, ...], reach: int) -> tuple[set[tuple[int, int]], set[tuple[int, int]]]:
+def _pixels(strokes: tuple[Stroke, ...], reach: int) -> tuple[int, int]:
     """The pixels on the strokes, and those that strokes of any usual weight might ink."""
-    line = {
-        (round((y0 + (y1 - y0) * step / _SIDE) * (_SIDE - 1)), round((x0 + (x1 - x0) * step / _SIDE) * (_SIDE - 1)))
-        for stroke in strokes
-        for (x0, y0), (x1, y1) in pairwise(stroke)
-        for step in range(_SIDE + 1)
-    }
+    line = 0
+    for (x0, y0), (x1, y1) in (ends for stroke in strokes for ends in pairwise(stroke)):
+        for step in range(_SIDE + 1):
+            x, y = x0 + (x1 - x0) * step / _SIDE, y0 + (y1 - y0) * step / _SIDE
+            line |= 1 << _bit(round(y * (_SIDE - 1)), round(x * (_SIDE - 1)))
     return line, _around(line, reach)
 
 
-def _around(pixels: set[tuple[int, int]], reach: int) -> set[tuple[int, int]]:
-    steps = range(-reach, reach + 1)
-    return (
-        pixels
-        | {(y + step, x) for y, x in pixels for step in steps}
-        | {(y, x + step) for y, x in pixels for step in steps}
-    )
+def _around(pixels: int, reach: int) -> int:
+    near = pixels
+    for step in range(1, reach + 1):
+        near |= pixels << step | pixels >> step | pixels << step * _STRIDE | pixels >> step * _STRIDE
+    return near

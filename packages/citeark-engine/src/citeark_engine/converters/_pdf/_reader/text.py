@@ -52,6 +52,8 @@ def _ready_for(text: str, line: str) -> str:
     if text[-1] not in "-‐–/_:=.":
         return text + " "
     last = text[text.rfind(" ") + 1 :]
+    if last in ("(-", "[-") and line[0].isdigit():
+        return text
     if _BROKEN_LINK(last):
         return text if text[-1] != "." or line[0].islower() else text + " "
     if _BROKEN_WORD(last):

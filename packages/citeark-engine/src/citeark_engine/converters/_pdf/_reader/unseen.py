@@ -24,7 +24,10 @@ class Sight:
         self.api, self._page, self._drawings = page.api, page, drawings
         self._false_alarms = 0
         self._layers: dict[int, bool] = {}
+        self._pale: dict[int | None, bool] = {}
         self._alike: dict[Colour, list[Rect]] = {}
+        self._evident: set[Colour] = set()
+        """Colours that neither the paper nor anything on it has."""
         self.undrawn: set[int | None] = set()
         """Text objects that are not meant to be drawn, as OCR leaves them over a scan."""
 
@@ -72,15 +75,17 @@ class Sight:
         return list(takewhile(lambda text: self._is_unseen(text[0], common(text[1], cover)), under))
 
     def is_pale(self, owner: int | None) -> bool:
-        colour = colour_of(self.api, Handle(owner))
-        return colour is not None and min(colour) >= 255 - FAINT
+        if owner not in self._pale:
+            colour = colour_of(self.api, Handle(owner))
+            self._pale[owner] = colour is not None and min(colour) >= 255 - FAINT
+        return self._pale[owner]
 
-    def hides(self, owner: int | None) -> bool:
+    def hides(self, owner: int | None, item: Handle) -> bool:
         """Whether a text object is clipped away, not drawn, in a hidden layer, or in the colour of what is behind."""
-        item, backdrops = Handle(owner), self._drawings.backdrops
+        backdrops = self._drawings.backdrops
         if owner in self._drawings.hidden:
             return True
-        if layer := layer_of(self.api, item):
+        if self.api.FPDFPageObj_CountMarks(item) and (layer := layer_of(self.api, item)):
             # A blank would not show in any layer.
             if layer not in self._layers and self.box(owner).width > 1:
                 self._layers[layer] = self._is_unseen(owner, self.box(owner))
@@ -92,7 +97,7 @@ class Sight:
             # The letters may be drawn as a picture or as shapes.
             return not any(_touches(self.box(owner), boxes) for boxes in backdrops.values())
         colour = colour_of(self.api, item) if mode in (_FILLED, _OUTLINED) else None
-        if colour is None:
+        if colour is None or colour in self._evident:
             return False
         if min(colour) >= 255 - FAINT:
             box = self.box(owner)
@@ -100,6 +105,8 @@ class Sight:
                 return mode == _FILLED or self._is_unseen(owner, box)
         if colour not in self._alike:
             self._alike[colour] = [b for paint, boxes in backdrops.items() if _are_alike(paint, colour) for b in boxes]
+            if not self._alike[colour] and min(colour) < 255 - FAINT:
+                self._evident.add(colour)
         if not self._alike[colour] or self._false_alarms >= _MOST_FALSE_ALARMS:
             return False
         box = self.box(owner)

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from operator import attrgetter
 
 from .drawings import DrawingReader
 from .glyphs import GlyphReader
@@ -10,6 +11,7 @@ from .shapes import Font, Rect, Word
 from .signs import is_bar
 from .unseen import Sight
 
+_BASE = attrgetter("base")
 _STARTS_NUMBER = re.compile(r"\.?\d").match
 _MOST_SLASHES, _MOST_STROKES = 30, 600
 """A page with more short lines than these has a plot, whose ticks and dashes stand beside its labels."""
@@ -31,14 +33,13 @@ def read_shown(page: PdfPage, drawings: DrawingReader, fonts: dict[int | None, F
 
 def _beside(strokes: list[Rect], pieces: list[Word], turns: int) -> list[tuple[Rect, Rect, list[Word]]]:
     """Each level stroke at the height of some text's middle: as it was given, upright, and that text."""
-    ordered = sorted(pieces, key=lambda piece: piece.base) if strokes else []
-    bases = [piece.base for piece in ordered]
+    ordered = sorted(pieces, key=_BASE) if strokes else []
     found = []
     for stroke in strokes if ordered else ():
         box = stroke.turned(turns) if turns else stroke
         if box.width > 2 * box.height:
             y = box.y
-            near = ordered[bisect_left(bases, y + 0.5) : bisect_left(bases, y + 7)]
+            near = ordered[bisect_left(ordered, y + 0.5, key=_BASE) : bisect_left(ordered, y + 7, key=_BASE)]
             if level := [piece for piece in near if 0.14 * piece.size < piece.base - y < 0.45 * piece.size]:
                 found.append((stroke, box, level))
     return found
@@ -86,6 +87,8 @@ def _is_drawn(page: PdfPage, line: Rect, turns: int) -> bool:
 
 def _add_drawn_minuses(page: PdfPage, pieces: list[Word], drawings: DrawingReader, turns: int) -> None:
     """A bar just before a number is its sign, be it a line, a picture, or a glyph that is named as a blank."""
+    if not pieces:
+        return
     strokes = [line for line in drawings.lines if max(line.width, line.height) < 16] + drawings.flat_text
     for stroke, bar, level in _beside(strokes, pieces, turns) if len(strokes) < _MOST_STROKES else ():
         number = next(

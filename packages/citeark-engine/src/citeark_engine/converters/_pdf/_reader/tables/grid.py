@@ -188,7 +188,9 @@ class Grid:
             for index, runs in sorted(row.cells.items()):
                 text = Text().add(sheet, runs)
                 grid[line][index] = text.text
-                place: Json = {"page": sheet.page, "bbox": sheet.share(around(runs)), "words": text.words}
+                is_one_word = text.words and len(runs) == len(runs[0].words) == 1
+                box = text.words[0][3] if is_one_word else sheet.share(around(runs))
+                place: Json = {"page": sheet.page, "bbox": box, "words": text.words}
                 place["is_doubtful"] = index in self._doubtful or row in doubted
                 cells.append(
                     {"text": text.text, "row": path, "column": self.headers[index], "position": (line, index), **place}

@@ -5,10 +5,11 @@ from itertools import pairwise
 
 from citeark_engine._tables._texts import is_number, is_placeholder, is_unfinished
 
-from ..shapes import Rect, Run, Word
+from ..shapes import Rect, Run, Word, joined
 
 _CELL_GAP = 0.58
 """A gap of more than this many times the text's size parts two phrases."""
+_OPENINGS = ("(-", "(−", "(–", "[-", "[−", "[–")
 _LETTER = re.compile(r"\([a-h]\)").fullmatch
 _SPACED_OUT = re.compile(r"(?:[A-Z] ){3}[A-Z]\b").match
 _LEADER = re.compile(r"\.{4,}|…{2,}|\. \. \. \. \.")
@@ -39,7 +40,12 @@ def line_of(row: list[Run], uprights: list[Rect]) -> Line:
     runs = [part for run in row for part in _without_leaders(run)] or row
     if any(_SPACED_OUT(run.text) for run in runs):
         runs = _closed_up(runs)
-    return Line([phrase for run in runs for phrase in _phrases(run, walls)])
+    phrases: list[Run] = []
+    for phrase in (phrase for run in runs for phrase in _phrases(run, walls)):
+        # In a justified cell, the start of what goes on in the next line may stand far from its value.
+        is_rest = phrases and phrase.text in _OPENINGS
+        phrases.append(joined([phrases.pop(), phrase]) if is_rest else phrase)
+    return Line(phrases)
 
 
 def _closed_up(runs: list[Run]) -> list[Run]:
