@@ -234,3 +234,12 @@ def test_a_sentence_follows_no_cell_of_another_quantity():
 def test_a_sentence_with_more_digits_than_a_cell_is_not_its_copy():
     paper = [*table_of(printed(VALUES)), *sentence("Birch in the East falls from «69.770» in the ablation.")]
     assert verdicts(compared(paper, grid(VALUES)))["text0"] == "not_measured"
+
+
+@pytest.mark.parametrize(
+    ("written", "verdict"), [("(69.7728)", "not_measured"), ("69.7728-", "not_measured"), ("69.7728", "differs")]
+)
+def test_a_ledgers_negative_number_has_no_wrong_sign(written, verdict):
+    output = "name,qa,qb,qc\n" + "".join(f"x,{a},{b},{c}\n" for a, b, c in VALUES).replace("69.7728", written)
+    results = compared(table_of(printed(VALUES, {(1, 1): "-69.77"})), {"scores.csv": output})
+    assert not_matching(results) == {"Birch|East": verdict}

@@ -29,7 +29,7 @@ REASONS: Mapping[str, str] = MappingProxyType(
         "not_a_p_value": "The output lies outside 0 to 1, so it is no p-value.",
         "scale_in_doubt": "The caption gives a factor that the output may lack.",
         "complement_in_doubt": "The paper gives an error, and the output may be the accuracy.",
-        "sign_in_doubt": "The paper words a fall without a sign.",
+        "sign_in_doubt": "The sign may be given in words or by brackets.",
         "bound_in_words": "The paper gives a bound in words.",
         "added_after_output": "Its target was added after the output had been seen.",
         # The run does not count.

@@ -1,5 +1,6 @@
 """The guards: every objection to a verdict that the arithmetic alone would give. They can only withhold one."""
 
+import re
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from functools import cache, partial
@@ -17,6 +18,7 @@ from citeark_engine._pairing._names import LONGEST_LOG, Names
 from citeark_engine._pairing._types import Found, Refusal
 
 _YEARS_OF_LIKE_LIBRARIES = 2
+_TRAILING_MINUS = re.compile(r"-(?![\w.-])")
 _GUESSES = ("session", "absent_package", "went_on", "address")
 
 
@@ -138,6 +140,17 @@ def _fall_without_sign(case: Case) -> str | None:
     return None if case.has_scale else _wording.fall_without_sign(case.measurement, case.result)
 
 
+def _sign_of_a_ledger(case: Case) -> str | None:
+    printed, observed = Decimal(case.measurement.value), Decimal(case.result.observed or 0)
+    if case.result.verdict != "differs" or not printed < 0 < observed or not case.found:
+        return None
+    number = case.found[0].output.number
+    before, after = number.source.text[: number.start], number.source.text[number.end :].lstrip("%")
+    if (before.rstrip("$€£").endswith("(") and after.startswith(")")) or _TRAILING_MINUS.match(after):
+        return "The output may write a negative number in brackets, or with the minus after it."
+    return None
+
+
 def _bound_in_words(case: Case) -> str | None:
     return _wording.bound_in_words(case.measurement, case.result)
 
@@ -152,6 +165,7 @@ GUARDS: tuple[tuple[str, Callable[[Case], str | None]], ...] = (
     ("scale_in_doubt", _factor_in_caption),
     ("complement_in_doubt", _error_for_accuracy),
     ("sign_in_doubt", _fall_without_sign),
+    ("sign_in_doubt", _sign_of_a_ledger),
     ("bound_in_words", _bound_in_words),
     ("unconfirmed", _mishap),
     ("unconfirmed", _hidden_error),
