@@ -189,9 +189,12 @@ def test_a_script_gets_the_packages_that_those_beside_it_attach(run):
     assert (done.output, done.kinds) == ("[7]", ["session"])
 
 
-def test_a_script_gets_the_packages_that_the_manuscript_attaches(run):
-    done = run({"paper/a.Rmd": "```{r}\nlibrary(jsonlite)\n```", "code/fit.R": "cat(toJSON(7))"}, "Rscript code/fit.R")
-    assert (done.output, done.kinds) == ("[7]", ["session"])
+@pytest.mark.parametrize("absent", ["", "library(notanywhere)\n"])
+def test_a_script_gets_the_packages_that_the_manuscript_attaches(run, absent):
+    done = run(
+        {"paper/a.Rmd": "```{r}\nlibrary(jsonlite)\n```", "code/fit.R": f"{absent}cat(toJSON(7))"}, "Rscript code/fit.R"
+    )
+    assert done.output == "[7]" and "session" in done.kinds
 
 
 def test_no_script_is_chosen_of_two_that_define_the_name(run):
@@ -215,7 +218,7 @@ cat(c(8))
 def test_a_package_that_is_not_to_be_had_costs_only_what_depends_on_it(run, script):
     done = run({"fit.R": script, "more.R": ABSENT}, fails=True)
     assert (done.output, done.kinds[0], done.tries) == ("[7] FALSE 8", "absent_package", 2)
-    assert 'could not find function "its_function"' in done.errors.rpartition("The first error was")[2]
+    assert 'could not find function "its_function"' in done.errors.rpartition("the first of the run")[2]
 
 
 @pytest.mark.parametrize("name", ["a.Rmd", "a.qmd"])

@@ -293,5 +293,6 @@ def test_a_script_hides_a_manuscript_only_if_it_can_run_one(tmp_path, script, ex
         "paper.Rmd": "```{r}\nfor (i in 1:2) x <- i\n```\n" + "`r x` " * 10,
         "tool.R": f'path <- "paper.Rmd"\n{script}',
     }
+    files["template.Rmd"] = "Written on `r date()`."
     files["z_form.Rmd"] = "```{r}\n1\n```\n`r date()`"
     assert [each.commands[0] for each in find_commands(write_files(tmp_path, files))] == expected

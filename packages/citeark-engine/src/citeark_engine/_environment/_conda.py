@@ -135,6 +135,7 @@ class Conda:
             "virtual": {"__unix": "0", **virtual},
             **place,
             "repodata": str(self.store.root / "repodata"),
+            "unsolved": str(self.session.log.with_name("unsolved")),
             "packages": str(self.store.downloads / "conda"),
         }
         reply = self._ask_worker(json.dumps(request))

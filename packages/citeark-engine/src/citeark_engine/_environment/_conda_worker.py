@@ -6,6 +6,7 @@ asks which of the packages there are.
 
 import asyncio
 import datetime as dt
+import hashlib
 import itertools
 import json
 import os
@@ -166,6 +167,9 @@ class _Job:
         dates: list[str | None] = [*(str(start + dt.timedelta(days)) for days in (0, 30, 182, 365)), None]
         dates = [day for day in dates if day is None or day < str(dt.datetime.now(dt.UTC).date())]
         for date in dates:
+            # What cannot be done today could not be done earlier.
+            if date != dates[0] and isinstance(await self._solve([*specs, name], None, pinned_packages=records), str):
+                break
             if not isinstance(found := await self._solve([*specs, name], date, pinned_packages=records), str):
                 self.steps.append(f"{late}, so it is as of {date or 'today'}.")
                 self.date = self.date if records else date
@@ -184,7 +188,12 @@ class _Job:
         return records
 
     async def _solve(self, specs: list[str], date: str | None, **kept: Any) -> _Records | str:
-        """A string is the solver's complaint."""
+        """A string is the solver's complaint. Those are noted, since a study's next build asks much the same."""
+        held = {option: sorted(record.file_name for record in records) for option, records in kept.items()}
+        asked = [sorted(specs), date, held, *map(self._request.get, ("fixed", "channel", "subdir", "virtual"))]
+        note = Path(self._request["unsolved"], hashlib.sha256(json.dumps(asked).encode()).hexdigest())
+        if note.is_file() and (complaint := note.read_text(encoding="utf-8")):
+            return complaint
         virtual = [
             rattler.GenericVirtualPackage(rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0"))
             for name, version in self._request["virtual"].items()
@@ -202,7 +211,9 @@ class _Job:
                 **kept,
             )
         except (SolverError, InvalidMatchSpecError) as error:
-            return " ".join(str(error).split())
+            note.parent.mkdir(exist_ok=True)
+            note.write_text(complaint := " ".join(str(error).split()), encoding="utf-8")
+            return complaint
 
     async def _install(self, records: list[rattler.RepoDataRecord]) -> None:
         await rattler.install(

@@ -49,6 +49,7 @@ def prepare_environment(
     """Set-up that fails is reported as `failure`. `folder` gets its log; `code` is only read."""
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "setup.log").unlink(missing_ok=True)
+    remove_tree(folder / "unsolved")
     store = Store(cache_dir.absolute() / "environments", prunes=not isinstance(executor, HasQueue))
     maker = _Maker(open_repository(code), plan, executor, folder, task_prefix, store, (cache_dir, folder, *hidden))
     return maker.make(Learned(), monitor)

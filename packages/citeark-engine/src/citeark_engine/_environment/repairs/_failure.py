@@ -65,7 +65,7 @@ class Failure:
     @property
     def is_outdated(self) -> bool:
         """Whether the code used what a library has dropped. Of R that went on, only the first error counts."""
-        ending = "\n".join(self.log.rpartition("The first error was: ")[2].splitlines()[-12:])
+        ending = "\n".join(self.log.rpartition("Error (the first of the run): ")[2].splitlines()[-12:])
         return any(each.outdated and re.search(each.outdated, ending) for each in ECOSYSTEMS)
 
     @classmethod

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from citeark_engine._code.notebooks import is_notebook
 from citeark_engine._code.places import start_folder
 from citeark_engine._code.repository import Repository
+from citeark_engine._environment._sandbox import ENV
 from citeark_engine._environment.ecosystems.r import R
 from citeark_engine._environment.repairs._failure import Failure, Try
 from citeark_engine._text.wording import listed
@@ -34,6 +35,8 @@ def earlier_scripts(failure: Failure) -> Try | None:
         folders = [start_folder(repository, each) for each in scripts]
         call = f"run_first({_vector(scripts)}, {_vector(folders)})"
         return _with_prelude(failure, call, f"Ran {listed(scripts)} first, in the session of {script}.")
+    if any(repair.kind == "absent_package" for repair in failure.last.repairs) and not _is_installed(failure, name):
+        return None
     beside = before or [each for each in others if posixpath.dirname(each) == posixpath.dirname(script)]
     known = set(_ATTACHED.findall(_code(repository, script)))
     # A package can give a function, and seldom an object. Those of far files must not hide the near ones' functions.
@@ -62,6 +65,16 @@ def later_statements(failure: Failure) -> Try | None:
         return None
     base = (failure.is_outdated and failure.last.of_the_day) or failure.last
     return base.repaired("went_on", "Let R go on after an error.", ["export CITEARK_R_GO_ON=1"])
+
+
+def _is_installed(failure: Failure, name: str) -> bool:
+    """If no package exports or documents the name, it is the absent one's, and a further run would be wasted."""
+    word = re.compile(rb"(?<![\w.])%s(?![\w.])" % re.escape(name.encode()))
+    homes = [mount.source / "lib/R" for mount in failure.last.environment.mounts if mount.target == ENV]
+    lists = (
+        path for home in homes for part in ("NAMESPACE", "help/AnIndex") for path in home.glob(f"*library/*/{part}")
+    )
+    return any(path.is_file() and not path.is_symlink() and word.search(path.read_bytes()) for path in lists)
 
 
 def _code(repository: Repository, name: str) -> str:

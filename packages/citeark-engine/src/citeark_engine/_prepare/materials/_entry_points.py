@@ -24,6 +24,7 @@ _SET_ASIDE = re.compile(r"(?i)(^|[/_ -])(old|archived?|backup|deprecated|unused|
 _LOOP = re.compile(r"(?m)^[ \t]*(?:for|while|repeat)\b")
 _RUNS_DOCUMENTS = re.compile(r"(?i)render|knit|weave|purl|quarto|jupyter|ipython|nb(convert|client)|papermill|execute")
 _INLINE = re.compile(r"`r |\\Sexpr")
+_CHUNK = re.compile(r"(?m)^[\t >]*(?:```+ *\{|<<.*>>=)")
 _MANY_INLINE = 10
 _MOST_SCRIPTS = 1500
 _DEEPEST = 4
@@ -150,7 +151,7 @@ def _is_guarded(repository: Repository, name: str) -> bool:
 def _entry_point(repository: Repository, name: str, readme: Readme) -> EntryPoint | None:
     pieces, shell_text = repository.content(name)
     if is_notebook(name):
-        if not pieces or (PurePosixPath(name).stem.lower() == "readme" and not _may_compute(repository, name)):
+        if not pieces or not _may_compute(repository, name):
             return None
         command = _runs.command_for(repository, name)
     elif pieces and pieces[0].source.only_defines:
@@ -181,9 +182,13 @@ def _entry_point(repository: Repository, name: str, readme: Readme) -> EntryPoin
 
 
 def _may_compute(repository: Repository, name: str) -> bool:
-    """Most READMEs in R Markdown only set knitr's options."""
-    notebook = repository.notebook(name)
-    return notebook is not None and len(notebook.code_cells) > 2
+    """Most READMEs in R Markdown only set knitr's options, and a template only fills in a date or a name."""
+    if name.lower().endswith(LITERATE):
+        text = repository.text(name)
+        chunks = len(_CHUNK.findall(text)) + (len(_INLINE.findall(text)) >= _MANY_INLINE)
+    else:
+        chunks = len(notebook.code_cells) if (notebook := repository.notebook(name)) else 0
+    return chunks > (2 if PurePosixPath(name).stem.lower() == "readme" else 0)
 
 
 def _shell_folder(repository: Repository, script: str, text: str) -> str:

@@ -43,7 +43,7 @@ go_on <- function(e, envir, message) {
   options(citeark.first_error = truly(message))
   report("went_on", "Went on after `", substr(trimws(deparse(e)[1]), 1, 60), "` failed, without all that depends on a failed statement.")
   assign(".Last", envir = .AutoloadEnv, function() {
-    message("The first error was: ", getOption("citeark.first_error"))
+    message("Error (the first of the run): ", getOption("citeark.first_error"))
     quit(save = "no", status = 1, runLast = FALSE)
   })
   invisible()

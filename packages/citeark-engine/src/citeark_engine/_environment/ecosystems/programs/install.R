@@ -56,8 +56,8 @@ imports <- function(folder) {
 }
 
 # Returns their names.
-provide_needs <- function(folder) {
-  fields <- read.dcf(file.path(folder, "DESCRIPTION"), c("Depends", "Imports", "LinkingTo"))
+provide_needs <- function(folder, kinds = c("Depends", "Imports", "LinkingTo")) {
+  fields <- read.dcf(file.path(folder, "DESCRIPTION"), kinds)
   needs <- Filter(nzchar, trimws(unlist(strsplit(fields[!is.na(fields)], ","))))
   names <- sub("[^[:alnum:].].*", "", needs)
   for (index in seq_along(needs)) {
@@ -101,7 +101,7 @@ provide <- function(name, least = NULL) {
   if (is.null(folder)) {
     if (is.null(have)) return(say("No source has the R package ", name, "."))
     if (!is_right) say("The R package ", name, " is ", format(have), ", since ", c(locked, least)[1], " was not to be had.")
-    return(provide_needs(place(name)))
+    return(provide_needs(place(name), c("Depends", "Imports")))
   }
   folder <- normalizePath(folder)
   if (length(dir(file.path(folder, "src"), "[.](c|cc|cpp|f|f9[05])$")) && !has_compiler()) {
