@@ -50,6 +50,16 @@ TABLES = {
         ["Gene | Change | Gene | Change", "Tox | 71.4 | Hba | 82.1", "Kct | 65.3 | Cor | 70.6"],
         ("Hba",),
     ),
+    "names after serial numbers": (
+        [
+            "No | RI | Name | Share",
+            "1 | 899 | Nonane | 71.4",
+            "2 | 925 | Pinene | 82.1",
+            "3 | 929 | Myrcene | 65.3",
+            "4 | 938 | Ocimene | 9.5",
+        ],
+        ("2", "Pinene"),
+    ),
     "results in the first column": (["Accuracy | Loss", "71.4 | 0.52", "82.1 | 0.31", "93.5 | 0.12"], ()),
 }
 CAPTION = "Scores on the held-out nights."

@@ -19,8 +19,16 @@ def doubted(document):
         ([["Model", "Dev", "Test", "Time (in"]], BODY, {"3.5", "1.5"}),
         ([["Model", "Dev", "Test", "Time"]], [*BODY, ["Net (with", "9.1", "9.2", "9.3"]], {"9.1", "9.2", "9.3"}),
         ([["Model", "Dev"]], [["Forest", "82.1"], ["Linear", "71.4"], ["Forest", "9.1"]], {"82.1", "9.1"}),
+        ([["Model", "Dev", "Test", "Time"]], [["", "9.1", "9.2", "9.3"], *BODY], {"9.1", "9.2", "9.3"}),
     ],
-    ids=["none", "columns with one name", "a header cut short", "a label cut short", "a label that comes again"],
+    ids=[
+        "none",
+        "columns with one name",
+        "a header cut short",
+        "a label cut short",
+        "a label that comes again",
+        "no label",
+    ],
 )
 def test_a_header_in_doubt_marks_its_cells(page, head, body, texts):
     page.table(150, head, body)

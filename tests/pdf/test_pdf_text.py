@@ -257,3 +257,12 @@ def test_a_paragraph_is_no_title(tmp_path):
     page = Drawn(tmp_path / "paper.pdf")
     page.prose(90, 8)
     assert not page.read().title.startswith(SENTENCE)
+
+
+def test_a_running_head_needs_no_gap_under_it(tmp_path):
+    page = Drawn(tmp_path / "paper.pdf")
+    for word in ("First", "Second", "Third", "Fourth"):
+        page.text(72, 60, "Journal of Oils 14 (1): 131-137")
+        page.lines(72, 72, [f"{word} {SENTENCE}"] * 8)
+        page.next_page()
+    assert texts(page.read(), "margin") == ["Journal of Oils 14 (1): 131-137"] * 4

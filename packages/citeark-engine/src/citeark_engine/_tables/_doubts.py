@@ -53,6 +53,12 @@ def _alike_rows(table: TableContent) -> Iterator[Cell]:
     return (cell for cell in table.cells if cell.row and rounds[cell.row] > 1)
 
 
+def _unnamed_rows(table: TableContent) -> Iterator[Cell]:
+    """Where most rows have labels, one without has lost its own, as when it is set in another column."""
+    unnamed = [cell for cell in table.cells if not cell.row]
+    return iter(unnamed if len(unnamed) < 0.4 * len(table.cells) else ())
+
+
 def _uneven_groups(table: TableContent) -> Iterator[Cell]:
     """Of columns that are named alike, as `(1)` to `(4)`, only some have a header above them."""
     depths = defaultdict(set)
@@ -118,6 +124,7 @@ def _parted_cells(table: TableContent) -> Iterator[Cell]:
 _DOUBTS: tuple[Doubt, ...] = (
     _alike_columns,
     _alike_rows,
+    _unnamed_rows,
     _uneven_groups,
     _odd_headers,
     _odd_labels,

@@ -56,10 +56,23 @@ def leading_labels(columns: Sequence[Column], headers: list[list[str]]) -> list[
                 break
         if not _UNITS(" ".join(headers[index])) and not _is_description(column):
             labels.append(index)
+    if labels == [0] and _counts_rows(columns[0]):
+        labels += [index for index, column in enumerate(columns[:-1][:5]) if _names_each_row(column)][:1]
     # Where the first column names each row by itself, further words describe the row more than they name it.
     rows = max(len(column.cells) for column in columns if column.numeric)
     names = columns[0].texts
     return labels[:2] if len(set(names)) == len(names) >= rows > 2 and not columns[0].numeric else labels
+
+
+def _counts_rows(column: Column) -> bool:
+    """Serial numbers say nothing of their rows, whose names may stand further to the right."""
+    numbers = [int(text) for text in (text.strip("().") for text in column.texts) if text.isdecimal() and len(text) < 5]
+    return sum(b == a + 1 for a, b in pairwise(numbers)) >= max(3, 0.7 * len(column.cells))
+
+
+def _names_each_row(column: Column) -> bool:
+    is_words = not column.numeric and not _is_mostly_missing_values(column) and not _is_description(column)
+    return is_words and len(set(column.texts)) > 0.9 * len(column.cells) > 2
 
 
 def _names_categories(index: int, columns: Sequence[Column], headers: list[list[str]]) -> bool:
@@ -87,7 +100,9 @@ def _holds_values(columns: Sequence[Column], headers: list[list[str]]) -> bool:
     # Two values are in order whatever they are.
     is_pair = len(values) == 2 and min(map(_digits, texts)) > 2
     ordered = not is_pair and values in (sorted(values), sorted(values, reverse=True))
-    grouped = len(headers[0]) > 1 and headers[0][:1] == headers[1][:1] and not _is_chosen(columns[0], columns[-1])
+    grouped = (
+        len(headers[0]) > 1 and headers[0][:1] == headers[1][:1] and not _is_chosen(columns[0], _measured(columns))
+    )
     grouped = grouped and not (ordered and max(places) == 0 and headers[0][:1] == headers[-1][:1])
     return grouped or (not ordered and min(places) > 0 and len(places) == 1 and len(set(values)) == len(values))
 
@@ -138,7 +153,7 @@ def _is_setting(index: int, columns: Sequence[Column], headers: list[list[str]])
     dense_next = len(columns[index + 1].cells) > len(column.cells)
     if len(column.cells) <= 0.6 * rows:
         if not columns[index + 1].numeric and column.cells.keys() == columns[index + 1].cells.keys():
-            return _is_chosen(column, columns[-1])
+            return _is_chosen(column, _measured(columns))
         if len(before.cells) > len(column.cells):
             return dense_next and names_rounds(column, before)
         needed = before.cells.keys() != column.cells.keys() or len(set(before.texts)) < len(before.texts)
@@ -157,6 +172,12 @@ def _is_setting(index: int, columns: Sequence[Column], headers: list[list[str]])
     return cycles and len(set(texts)) > 1 and (not repeated_rows or rest_is_label)
 
 
+def _measured(columns: Sequence[Column]) -> Column:
+    """The last column that most rows fill. A test at the far right has a value only here and there."""
+    rows = max(len(column.cells) for column in columns)
+    return next(column for column in reversed(columns) if len(column.cells) >= 0.4 * rows)
+
+
 def _is_chosen(column: Column, measured: Column) -> bool:
     """Whether a few short values repeat in it, while a column of results has more digits."""
     texts = column.texts
@@ -172,8 +193,8 @@ def _digits(text: str) -> int:
 
 def _tell_rows_apart(index: int, columns: Sequence[Column]) -> bool:
     """Whether rows that are alike so far all differ by the settings from this column on."""
-    chosen = list(takewhile(lambda column: _is_chosen(column, columns[-1]), columns[index:]))
-    lines = columns[-1].cells
+    chosen = list(takewhile(lambda column: _is_chosen(column, _measured(columns)), columns[index:]))
+    lines = _measured(columns).cells
 
     def count(columns: Sequence[Column]) -> int:
         return len({tuple(_filled(column, line) for column in columns) for line in lines})

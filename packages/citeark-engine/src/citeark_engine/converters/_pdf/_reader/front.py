@@ -13,6 +13,7 @@ _DATES = (rf"(?P<day>\d\d?) {_MONTH},? {_YEAR}", rf"{_MONTH} (?P<day>\d\d?),? {_
 _OCCASIONS = (r"received:? ", r"submitted:? ", r"arxiv:\S+ \[\S+\] ", r"accepted:? ", r"published(?: online)?:? ")
 _MOST_WORDS = 45
 """More are a paragraph, on a page that has no title."""
+_CAPTION = re.compile(r"(?:Table|Figure) \d").match
 _LINK = re.compile(r"(?:https?://|\b(?:www\.|git(?:hub|lab)\.com/))[^\s<>\"{}^]+")
 
 
@@ -32,7 +33,7 @@ def find_title(pdf: Pdf, sheet: Sheet | None) -> str:
                 blocks.append([])
             blocks[-1].append(line)
         texts = (re.sub(r"\^\{[^}]*\}$", "", plain(block[:5])) for block in blocks)
-        titles += [text for text in texts if len(text.split()) < _MOST_WORDS]
+        titles += [text for text in texts if len(text.split()) < _MOST_WORDS and not _CAPTION(text)]
     if len(stated) > 8 and any(_letters(title).startswith(_letters(stated)) for title in titles):
         return next(
             t if len(_letters(t)) > len(_letters(stated)) else stated

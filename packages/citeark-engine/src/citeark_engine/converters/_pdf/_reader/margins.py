@@ -1,8 +1,8 @@
 """Takes running heads, page numbers, line numbers and stamps out of the text."""
 
 import re
-from collections import defaultdict
-from itertools import pairwise
+from collections import Counter, defaultdict
+from itertools import pairwise, takewhile
 
 from .captions import starts_table_caption
 from .shapes import Run, Sheet, Word, around, by_baseline
@@ -11,12 +11,15 @@ _EDGE = 0.14
 _DIGITS = re.compile(r"\d+")
 _PAGE_NUMBER = re.compile(r"(?:page |p\. ?)?[-–]? ?\d{1,5} ?[-–]?(?: ?(?:of|/) ?\d+)?", re.I)
 
+_Edge = tuple[list[list[Run]], int]
+"""The lines nearest to the top or the bottom, outermost first, and how many of them a gap sets off from the rest."""
+
 
 def take_margins(sheets: list[Sheet]) -> None:
     for sheet in sheets:
         _take_line_numbers(sheet)
         _take_stamps(sheet)
-    edges = {sheet: _edge_lines(sheet) for sheet in sheets}
+    edges = _without_text({sheet: _edge_lines(sheet) for sheet in sheets}, sheets[-1].page)
     pages: dict[str, list[tuple[int, float]]] = defaultdict(list)
     for sheet, (top, bottom) in edges.items():
         for line in top + bottom:
@@ -53,21 +56,35 @@ def _is_framed(run: Run, sheet: Sheet, *, reach: float) -> bool:
     return bool(near) and min(near) < 0 < max(near) and max(rule.y0 for rule in sheet.drawings.rules) > run.y + 30
 
 
-def _edge_lines(sheet: Sheet) -> tuple[list[list[Run]], list[list[Run]]]:
-    """The lines nearest to the top and to the bottom, outermost first, as far as a gap sets them off."""
+def _without_text(edges: dict[Sheet, list[_Edge]], pages: int) -> dict[Sheet, list[list[list[Run]]]]:
+    """The lines that a gap sets off, and those that most pages have, word for word, however near to the text."""
+
+    def key(line: list[Run]) -> tuple[str, int]:
+        return " ".join(run.text for run in line), round(line[0].base)
+
+    counts = Counter(key(line) for sides in edges.values() for lines, _ in sides for line in lines)
+    usual = {line for line, count in counts.items() if count > max(2, 0.6 * pages)}
+    return {
+        sheet: [
+            lines[:apart] + list(takewhile(lambda line: key(line) in usual, lines[apart:])) for lines, apart in sides
+        ]
+        for sheet, sides in edges.items()
+    }
+
+
+def _edge_lines(sheet: Sheet) -> list[_Edge]:
     lines = by_baseline(run for run in sheet.runs if not run.sideways)
     frame = sheet.frame
 
-    def outer(lines: list[list[Run]], edge: float, reach: float) -> list[list[Run]]:
+    def outer(lines: list[list[Run]], edge: float, reach: float) -> _Edge:
+        near = list(takewhile(lambda line: abs(line[0].y - edge) <= reach * frame.height, lines[:4]))
         kept = 0
-        for count, line in enumerate(lines[:4], 1):
-            if abs(line[0].y - edge) > reach * frame.height:
-                break
+        for count, line in enumerate(near, 1):
             if count == len(lines) or abs(lines[count][0].base - line[0].base) > 1.6 * line[0].size:
                 kept = count
-        return lines[:kept]
+        return near, kept
 
-    return outer(lines, frame.y0, _EDGE), outer(lines[::-1], frame.y1, 1.4 * _EDGE)
+    return [outer(lines, frame.y0, _EDGE), outer(lines[::-1], frame.y1, 1.4 * _EDGE)]
 
 
 def _take_stamps(sheet: Sheet) -> None:

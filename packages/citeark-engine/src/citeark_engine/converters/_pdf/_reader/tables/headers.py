@@ -23,7 +23,7 @@ class HeaderReader:
         """Each column's headers so far, from the lowest up."""
         self._extents = [Rect(column.x0, 0, column.x1, 0) for column in columns]
         self.doubtful: set[int] = set()
-        """The columns beside a header that was given to none."""
+        """The columns beside a header that was given to none, or that may be theirs too."""
         self._wrapped = wrapped_lines(head)
         self._anchors = {phrase: self._anchor(phrase) for row in self._rows for phrase in row}
 
@@ -39,6 +39,10 @@ class HeaderReader:
                     self.doubtful.update(self._beside(phrase))
                 if span[0] == span[1]:
                     self._extents[span[0]] = around([self._extents[span[0]], phrase])
+        # A line under the columns' own headers, such as their unit, may be meant for more of them than it touches.
+        for (_, (first, last)), (_, above) in (pair for stack in self._stacks for pair in pairwise(stack)):
+            if first < last and above[0] == above[1]:
+                self.doubtful.update(i for i in (first - 1, last + 1) if i > 0)
         return [self._levels(stack[::-1]) + unit.get(index, []) for index, stack in enumerate(self._stacks)]
 
     def _beside(self, phrase: Run) -> list[int]:
@@ -63,6 +67,9 @@ class HeaderReader:
             if len(parts := self._over_rules(phrase)) > 1 or phrase not in line.phrases:
                 phrases += parts
                 continue
+            if not lowest and self._has_own_rule(phrase, line):
+                phrases.append(phrase)
+                continue
             spans_none = all(other.x_overlap(phrase) < 0 for lower in below for other in lower.phrases)
             gaps = [after.x0 - before.x1 for before, after in pairwise(phrase.words)]
             widest_space = max((0.42 if lowest else 0.55) * phrase.size, 1.25 * min(gaps) if len(gaps) > 1 else 0)
@@ -75,9 +82,20 @@ class HeaderReader:
             phrases += [phrase] if in_brackets and is_bracketed(phrase.text) else parts
         return phrases
 
+    def _rules_under(self, phrase: Run) -> list[Rect]:
+        return [rule for rule in self._rules if 0 < rule.y0 - phrase.base < phrase.size and rule.x_overlap(phrase) > 0]
+
+    def _has_own_rule(self, phrase: Run, line: Line) -> bool:
+        """Whether it is alone over a rule that leaves out some columns, and has only plain spaces."""
+        is_plain = all(after.x0 - before.x1 < 0.4 * phrase.size for before, after in pairwise(phrase.words))
+        return is_plain and any(
+            rule.x0 > self._columns[0].x1 and sum(rule.x_overlap(other) > 0 for other in line.phrases) == 1
+            for rule in self._rules_under(phrase)
+        )
+
     def _over_rules(self, phrase: Run) -> list[Run]:
         """Headers that are only a space apart may each have a rule of their own under them."""
-        under = [rule for rule in self._rules if 0 < rule.y0 - phrase.base < phrase.size and rule.x_overlap(phrase) > 0]
+        under = self._rules_under(phrase)
         breaks = [Rect(a.x1, 0, b.x0, 0) for a, b in pairwise(sorted(under, key=lambda rule: rule.x0)) if a.x1 < b.x0]
         groups = [[phrase.words[0]]]
         for before, word in pairwise(phrase.words):
