@@ -104,7 +104,7 @@ class Keyed:
             for label in entry.found[0].output.labels:
                 if label.role != "number":
                     by_text[label.text].append(index)
-        by_name = defaultdict(list)
+        by_name: dict[str, list[int]] = defaultdict(list)
         for text, indexes in by_text.items():
             by_name[header_key(text)] += indexes
         return by_name
