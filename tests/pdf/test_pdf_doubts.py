@@ -97,6 +97,11 @@ def test_a_title_in_small_capitals_belongs_to_its_caption(page):
     assert table.caption.endswith("ABROAD")
 
 
+def test_values_with_no_name_under_a_header_are_in_doubt(page):
+    page.table(150, [["Risk", ""]], [["Age", "32.1"], ["Stage", "60.5"], ["Sites", "23.2"]])
+    assert doubted(page.read()) == {"32.1", "60.5", "23.2"}
+
+
 def test_a_justified_header_keeps_all_its_words(page):
     page.table(150, [["Question", "Mean", "Alpha"], ["", "agreement"]], [row[:3] for row in BODY], xs=(76, 200, 290))
     page.text(255, 172, "total")

@@ -42,7 +42,8 @@ def _alike_columns(table: TableContent) -> Iterator[Cell]:
     rows = {(cell.row, cell.position[1]) for cell in table.cells}
     counts = Counter((row, columns[index]) for row, index in rows)
     repeated = {header for (_, header), count in counts.items() if count > 1}
-    alike = {index for index, header in columns.items() if len(columns) > 1 and (header in repeated or not header)}
+    has_header = len(columns) > 1 or table.header_rows > 0
+    alike = {index for index, header in columns.items() if has_header and (header in repeated or not header)}
     return (cell for cell in table.cells if cell.position[1] in alike)
 
 

@@ -37,6 +37,8 @@ class HeaderReader:
                     self._stacks[index].append((phrase, span))
                 if span[0] > span[1]:
                     self.doubtful.update(self._beside(phrase))
+                if span[0] == span[1] and len(over := self._reached(phrase)) > 2:
+                    self.doubtful.update(over)
                 if span[0] == span[1]:
                     self._extents[span[0]] = around([self._extents[span[0]], phrase])
         # A line under the columns' own headers, such as their unit, may be meant for more of them than it touches.
@@ -44,6 +46,9 @@ class HeaderReader:
             if first < last and above[0] == above[1]:
                 self.doubtful.update(i for i in (first - 1, last + 1) if i > 0)
         return [self._levels(stack[::-1]) + unit.get(index, []) for index, stack in enumerate(self._stacks)]
+
+    def _reached(self, phrase: Run) -> list[int]:
+        return [index for index, column in enumerate(self._columns) if column.x_overlap(phrase) > 0]
 
     def _beside(self, phrase: Run) -> list[int]:
         after = sum(column.x < phrase.x for column in self._columns)
