@@ -59,6 +59,7 @@ def test_what_readmes_write_works(lab, commands, printed):
         ("printf 'for i in 1; do\\r\\n' | bash", "failed", ("Windows line endings",)),
         ("python absent.py", "failed", ("status 2",)),
         ("python load.py", "missing_data", ("Missing data: data/train.csv", "FileNotFoundError")),
+        (r"""python -c 'open(r"C:\ada\gone.csv")'""", "missing_data", (r"C:\ada\gone.csv is not there",)),
         ("python save.py", "failed", ("out/x.csv",)),
         ("cat data/train.csv", "missing_data", ("data/train.csv is not there",)),
         ("python -c 'bytearray(2**60)'", "out_of_memory", ("Out of memory", "MemoryError")),

@@ -105,7 +105,8 @@ def _failure(
         return "failed", f"{exited} It tried to use the network, which is closed unless it has `network = true`."
     if modules := _NO_MODULE.findall(_PASSED_OVER.sub("", last_words)):
         return "failed", f"{exited} The environment lacks {''.join(modules[-1])}."
-    if name := next((name for name in reversed(missed) if PurePosixPath(name).name in last_words), None):
+    unescaped = last_words.replace("\\\\", "\\")
+    if name := next((name for name in reversed(missed) if PurePosixPath(name).name in unescaped), None):
         if name in removed:
             return "failed", f"{exited} {name} is measured, so it was removed before the run."
         return "missing_data", f"Missing data: {name if quotes_log else 'a file'} is not there, and {exited}"
