@@ -243,3 +243,33 @@ def test_a_ledgers_negative_number_has_no_wrong_sign(written, verdict):
     output = "name,qa,qb,qc\n" + "".join(f"x,{a},{b},{c}\n" for a, b, c in VALUES).replace("69.7728", written)
     results = compared(table_of(printed(VALUES, {(1, 1): "-69.77"})), {"scores.csv": output})
     assert not_matching(results) == {"Birch|East": verdict}
+
+
+@pytest.mark.parametrize(("rival", "verdict"), [("base", "differs"), ("forest", "not_measured")])
+def test_a_row_that_disagrees_throughout_may_have_no_further_name(rival, verdict):
+    rows = zip(["Alder", "Birch", "Cedar", "Elm"], ["base", "base", rival, "base"], VALUES, strict=True)
+    output = "task,against,qa,qb,qc\n" + "".join(f"{name},{other},{a},{b},{c}\n" for name, other, (a, b, c) in rows)
+    results = compared(
+        table_of(printed(VALUES, {(2, 0): "12.34", (2, 1): "23.45", (2, 2): "34.56"})), {"a.csv": output}
+    )
+    assert not_matching(results) == {f"Cedar|{column}": verdict for column in ("North", "East", "South")}
+
+
+def test_a_printing_without_stars_does_not_contradict_them():
+    values = [row[:1] for row in VALUES] + [[35.7712], [97.1093]]
+    paper = [evolve(cell, stars=3) for cell in table_of(printed(values))]
+    rows = [f"{cell.row[0]} north {value}" for cell, (value,) in zip(paper, values, strict=True)]
+    outputs = {"table.txt": "".join(f"{row}***\n" for row in rows[:5]), "run.log": f"{rows[5]}\n"}
+    assert not_matching(compared(paper, outputs)) == {}
+
+
+def test_coarse_numbers_do_not_vouch_for_each_other_in_an_unrelated_table():
+    chance = random.Random(5)
+    rows = [[round(chance.uniform(1, 99), 1) for _ in range(8)] for _ in range(300)]
+    rows[150][3:5] = [3.4, 17.4]
+    paper = [
+        *sentence("The source lay at («15045.2», «12082.1», «-2663.4»).", "far"),
+        *sentence("It is «3.4» wide, by «17» readings."),
+    ]
+    results = compared(paper, {"fit.log": "[15045.1766 12082.1140 -2663.3931]\n", "sites.txt": grid(rows)})
+    assert set(not_matching(results)) == {"text0", "text1"}

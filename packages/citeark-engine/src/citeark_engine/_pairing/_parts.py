@@ -10,7 +10,7 @@ from citeark_cap.content import Inventory, Measurement, PartName
 from citeark_engine._outputs import Number
 from citeark_engine._pairing._names import Names
 from citeark_engine._pairing._printed import Printed, Slot, printed_numbers
-from citeark_engine._pairing._types import Found, Proposal, Refusal
+from citeark_engine._pairing._types import Found, OutputFile, Proposal, Refusal
 
 _SAME_CONVENTION = 0.75
 
@@ -73,9 +73,12 @@ def _stars(cells: list[tuple[Measurement, Proposal]], levels: list[float]) -> di
         return sum(value < level or (number.is_bound and value == level) for level in levels)
 
     plain = [(cell, pair) for cell, pair in cells if not pair.combine]
+    # A table may be paired with two printings of its results, of which only one has stars.
+    starred = {_table_of(pair) for _, pair in plain if pair.found[0].output.number.stars}
     own = {
         cell.id: (pair.found[0].output.number.stars, evolve(pair, scale=None, transform=None, parts={}))
         for cell, pair in plain
+        if _table_of(pair) in starred
     }
     tested = {cell.id: (of_p_value(part), part) for cell, pair in plain if levels and (part := pair.parts.get("stars"))}
     printed = {cell.id: cell.stars for cell, _ in plain}
@@ -84,6 +87,10 @@ def _stars(cells: list[tuple[Measurement, Proposal]], levels: list[float]) -> di
         if any(agreeing) and len(agreeing) >= _SAME_CONVENTION * len(source):
             return {name: part for name, (_, part) in source.items()}
     return {}
+
+
+def _table_of(pair: Proposal) -> tuple[OutputFile, int]:
+    return pair.found[0].file, pair.found[0].output.place.block
 
 
 def parts_placed_with(

@@ -68,11 +68,11 @@ class Keyed:
         for cell, index in best.items() if spare >= 0 else ():
             support = tuple(each.printed.measurement.id for each in agreeing[: _SUPPORT + 1] if each is not cell)
             rivals = [(other[cell], its_view) for _, other, its_view in scored[1:] if cell in other]
-            if cell in agreeing:
+            if fit := self._pool.fit(cell.printed, index, view):
                 is_fixed = spare >= bits[cell.printed.value] and not rivals
-                yield Placed(cell, (index, view), True, "confirmed" if is_fixed else "beyond_chance", support)
+                yield Placed(cell, (index, view), fit, "confirmed" if is_fixed else "beyond_chance", support)
             elif all(self._is_same(cell, (index, view), rival) for rival in rivals):
-                yield Placed(cell, (index, view), False, "confirmed", support)
+                yield Placed(cell, (index, view), 0, "confirmed", support)
 
     def _mostly(self, series: _Series, view: View) -> bool:
         allowed = len(series) * (1 - _NEARLY_ALL)

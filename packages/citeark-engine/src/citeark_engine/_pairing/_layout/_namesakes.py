@@ -60,7 +60,7 @@ class Namesakes:
         spot = best[-1], mates[0].spot[1]
         support = tuple(each.cell.printed.measurement.id for each in mates)
         note = "It has the words of its column's other outputs, in the place that its row names."
-        return Placed(cell, spot, self._pool.fit(cell.printed, *spot) == 2, "candidate", support, note)
+        return Placed(cell, spot, 2 if self._pool.fit(cell.printed, *spot) == 2 else 0, "candidate", support, note)
 
     def _on_its_line(self, index: int, side: int) -> frozenset[float]:
         """The values before or after it."""

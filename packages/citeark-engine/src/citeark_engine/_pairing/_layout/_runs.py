@@ -196,18 +196,19 @@ def _hold(chain: list[_Link], held: dict[int, _Link], numbers: Sequence[Printed]
             held[link.position] = link
 
 
-def _idle(chain: list[_Link], numbers: Sequence[Printed], pool: Pool) -> Iterator[_Link]:
-    """Neighbours that only vouch for each other: together they do not pay for the jump to their place."""
+def _idle(chain: list[_Link], numbers: Sequence[Printed], pool: Pool) -> list[_Link]:
+    """Neighbours that only vouch for each other: together they do not pay for the jump from a place that does."""
     steps = [pool.distance(first.entry, second.entry) for first, second in pairwise(chain)]
+    bits = [link.bits - pool.crowding(numbers[link.position], link.entry, link.view) for link in chain]
     cuts = [0, *(count for count, step in enumerate(steps, 1) if step > _JUMP), len(chain)]
-    for start, end in pairwise(cuts):
-        rest = (*chain[max(start - 2, 0) : start], *chain[end : end + 2])
-        jump = min((pool.distance(other.entry, link.entry) for other in rest for link in chain[start:end]), default=0)
-        bits = sum(
-            link.bits - pool.crowding(numbers[link.position], link.entry, link.view) for link in chain[start:end]
-        )
-        if bits - sum(steps[start : end - 1]) - jump < _LIKELY:
-            yield from chain[start:end]
+    gains = {range(start, end): sum(bits[start:end]) - sum(steps[start : end - 1]) for start, end in pairwise(cuts)}
+    paid = set(max(gains, key=gains.__getitem__))
+    for place in (*gains, *reversed(gains)):
+        near = paid.intersection(range(place.start - _REACH, place.stop + _REACH))
+        jumps = (pool.distance(chain[other].entry, chain[own].entry) for other in near for own in place)
+        if place.start not in paid and gains[place] - min(jumps, default=pool.anywhere) >= _LIKELY:
+            paid.update(place)
+    return [link for count, link in enumerate(chain) if count not in paid]
 
 
 def _same_sentence(numbers: Sequence[Printed], position: int) -> list[int]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from citeark_cap.content import Standing
 from citeark_engine._pairing._layout._grid import COLUMNS, ROWS, Cell
 from citeark_engine._pairing._layout._mapping import Mapping, NameBits, Option, Spot
+from citeark_engine._pairing._names import resembles
 from citeark_engine._pairing._printed import PLAIN
 
 _FIXED = 5.0
@@ -28,14 +29,19 @@ _KINDS = (attrgetter("shape"), attrgetter("file", "block"))
 class Placed(NamedTuple):
     cell: Cell
     spot: Spot
-    agrees: bool
+    fit: int
+    """As `Printed.fit` gives it."""
     standing: Standing
     support: tuple[str, ...] = ()
     note: str = ""
 
     @property
-    def rank(self) -> tuple[bool, bool, bool]:
-        return self.standing != "candidate", self.agrees, self.standing == "confirmed"
+    def agrees(self) -> bool:
+        return self.fit > 0
+
+    @property
+    def rank(self) -> tuple[bool, int, bool]:
+        return self.standing != "candidate", self.fit, self.standing == "confirmed"
 
 
 class Judge:
@@ -63,32 +69,31 @@ class Judge:
         fit = self._pool.fit(printed, *spot)
         support = self._support(cell)
         if any((axis, cell.at[axis]) in self._crosswise for axis in (ROWS, COLUMNS)):
-            return Placed(cell, spot, bool(fit), "confirmed", support, "Its header names this place.")
+            return Placed(cell, spot, fit, "confirmed", support, "Its header names this place.")
         if spot[1].transform and not any(self._explains_a_line(cell, axis) for axis in (ROWS, COLUMNS)):
-            return Placed(cell, spot, bool(fit), "candidate", support, "Nothing else is derived in this way.")
+            return Placed(cell, spot, fit, "candidate", support, "Nothing else is derived in this way.")
         doubt = self._doubt(cell, spot, strictly=not fit)
         if doubt is None:
-            return Placed(cell, spot, bool(fit), "confirmed", support)
+            return Placed(cell, spot, fit, "confirmed", support)
         if fit and self._is_close and all(self._margin(axis, cell.at[axis]) >= _LIKELY for axis in (ROWS, COLUMNS)):
-            return Placed(cell, spot, True, "beyond_chance", support)
-        return Placed(cell, spot, bool(fit), "candidate", support, doubt)
+            return Placed(cell, spot, fit, "beyond_chance", support)
+        return Placed(cell, spot, fit, "candidate", support, doubt)
 
     def _doubt(self, cell: Cell, spot: Spot, *, strictly: bool) -> str | None:
         if not self._is_close:
             return "Most numbers of the table disagree with this place, so it may hold another result."
         for axis, word in ((ROWS, "row"), (COLUMNS, "column")):
             line = cell.at[axis]
-            if (axis, line) in self._guessed:
-                if not self._guessed[axis, line]:
-                    return f"Too few other numbers of its {word} agree."
-                continue
             others = [each for each, _ in self._mapping.crossed(axis, line) if each is not cell]
-            if not others:
+            if (axis, line) in self._guessed:
+                if not self._guessed[axis, line] or (strictly and others and not self._is_named(cell, axis, spot[0])):
+                    return f"Too few other numbers of its {word} agree."
+            elif not others:
                 if len(self._anchors[axis]) < 3 or not self._keeps_the_step(axis, line, 3):
                     return f"Its {word} has no other number to show where it belongs."
             elif self._margin(axis, line) - (self._mapping.evidence(cell) or 0.0) < _FIXED:
                 return f"The other numbers of its {word} do not show where it belongs."
-            elif strictly and not self._mostly_agree(others, cell) and not self._is_named(axis, line, spot[0]):
+            elif strictly and not self._mostly_agree(others, cell) and not self._is_named(cell, axis, spot[0]):
                 # A like model or data set shares some values with the right one, but seldom most.
                 return f"Most other numbers of its {word} disagree too, so this may be another result."
         if strictly and not self._is_like_its_neighbours(cell, spot[0]):
@@ -111,8 +116,17 @@ class Judge:
         spot = self._mapping.spot(cell)
         return spot is not None and self._pool.fit(cell.printed, *spot) == 2
 
-    def _is_named(self, axis: int, line: int, index: int) -> bool:
-        return self._name_bits(self._grid.header(axis, line), index) >= _NAMED
+    def _is_named(self, cell: Cell, axis: int, index: int) -> bool:
+        """By its header, and by no further name that the header lacks and the other lines' outputs do too."""
+        header = self._grid.header(axis, cell.at[axis])
+        if self._name_bits(header, index) < _NAMED:
+            return False
+        own, *others = (
+            {label.text for label in self._pool.entries[each].found[0].output.labels if label.role == "field"}
+            for each in (index, *(spot[0] for _, spot in self._mates(cell, 1 - axis)))
+        )
+        said = " ".join((*cell.printed.measurement.row, *cell.printed.measurement.column))
+        return all(resembles(name, said) for name in own.difference(*others))
 
     def _margin_of(self, axis: int, line: int) -> float:
         """By how much the line's offset beats having none, and the best one that would give it other values."""
