@@ -171,6 +171,7 @@ def test_the_readme_beside_the_code_is_read_if_the_top_one_has_no_command(tmp_pa
             ["knit paper/paper.Rmd"],
         ),
         ({"NAMESPACE": "", "R/data.R": '"cars"', "paper.qmd": "```{r}\n1\n```"}, ["knit paper.qmd"]),
+        ({"NAMESPACE": "", "R/data.R": '"cars"', "R/fit.R": "library(MASS)\nprint(rlm(y ~ x))"}, ["Rscript R/fit.R"]),
         ({"study/code/a.R": "read.csv('data/a.csv')", "study/data/a.csv": ""}, ["cd study && Rscript code/a.R"]),
         ({"README.md": "For GNU Octave.", "a.m": "disp(f(1))", "f.m": "function y = f(x)\ny = x"}, ["octave a.m"]),
     ],

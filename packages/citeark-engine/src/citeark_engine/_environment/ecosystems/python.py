@@ -25,7 +25,9 @@ _MOST_FILES_DATED = 60
 """Telling the oldest Python that a file allows is slow, and the files nearest the commands will do."""
 _PROGRAMS = {"pytest": "pytest", "papermill": "papermill", "snakemake": "snakemake", "torchrun": "torch"}
 # The clients of the day may lack `execute` and `run`, and neither prints a notebook's output.
+# Some releases cannot start from a folder of settings that is read-only.
 _JUPYTER = """#!/bin/sh
+own=$(mktemp -d) && cp "${0%/*}"/../jupyter/* "$own" && chmod u+w "$own"/* && export JUPYTER_CONFIG_DIR="$own"
 case $1 in
     execute) shift; exec python -m nbconvert --to notebook --execute "$@" ;;
     nbconvert) shift; exec python -m nbconvert "$@" ;;

@@ -25,6 +25,7 @@ _LOOP = re.compile(r"(?m)^[ \t]*(?:for|while|repeat)\b")
 _RUNS_DOCUMENTS = re.compile(r"(?i)render|knit|weave|purl|quarto|jupyter|ipython|nb(convert|client)|papermill|execute")
 _INLINE = re.compile(r"`r |\\Sexpr")
 _CHUNK = re.compile(r"(?m)^[\t >]*(?:```+ *\{|<<.*>>=)")
+_STARTS_A_SESSION = re.compile(r"(?m)^(?:library|require|install\.packages|(?:pacman::)?p_load|setwd)\(")
 _MANY_INLINE = 10
 _MOST_SCRIPTS = 1500
 _DEEPEST = 4
@@ -131,11 +132,11 @@ def _may_be_run(repository: Repository, name: str) -> bool:
     is_private = any(part.startswith(("_", "test_")) for part in name.split("/"))
     if is_private or not repository.is_code(name) or name.count("/") > _DEEPEST or not name.isprintable():
         return False
-    # What lies in a Python or an R package is its library.
+    # What lies in a Python or an R package is its library, though a compendium may keep its scripts there.
     folder = posixpath.dirname(name)
     is_in_r_package = (
         folder.endswith("R") and posixpath.join(posixpath.dirname(folder), "NAMESPACE") in repository.files
-    )
+    ) and not _STARTS_A_SESSION.search(repository.text(name))
     is_manuscript = name.lower().endswith(LITERATE) and name.startswith("docs/")
     return (
         not is_in_r_package
