@@ -108,7 +108,7 @@ def test_the_pin_of_a_pandas_that_uv_refuses_is_kept(study):
 PYPLOT = {"matplotlib/__init__.py": "", "matplotlib/pyplot.py": "def plot(*_):\n    raise ValueError('no font')"}
 
 
-@pytest.mark.parametrize("date", ["2020-03-01", "2023-06-27", None])
+@pytest.mark.parametrize("date", ["2019-03-08", "2023-06-27", None])
 def test_a_notebook_goes_on_after_a_shown_error_or_a_drawing_and_keeps_what_it_gained(study, date):
     cells = (("1 / 0", "ZeroDivisionError"), "import matplotlib.pyplot as plt\nx = 6\nplt.plot(x)", "x * 7")
     files = {**PYPLOT, "a.ipynb": notebook(*cells, "x = int('a')\nplt.plot(x)", "x + 1")}

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 # R's profile is given these two patterns, so they keep to what PCRE reads too.
 DRAWS = re.compile(
-    r"plot|^gg|(^|[.:])(geom_|gg|theme|grid\.|dev\.)|save_?fig|imshow|heatmap|viridis|[bB]rewer|patchwork|font"
+    r"plot|^gg|(^|[.:])(geom_|gg|theme|grid\.|dev\.)|save_?fig|write_image|imshow|heatmap|viridis|[bB]rewer|patchwork|font"
     r"|^(plt|sns|fig|ax|pyplot|pylab|seaborn|pygmt|cartopy|mayavi|bokeh|altair|lattice|gridExtra)(\.|$)"
     r"|^(hist|lines|points|abline|legend|axis|mtext|par|pdf|png|jpeg|tiff|svg|postscript|cairo_pdf|[xX]11|quartz|windows|View)$"
 )

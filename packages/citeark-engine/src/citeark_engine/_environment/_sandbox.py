@@ -30,6 +30,8 @@ Access = Literal["own", "look", "shared"]
 
 _PROBE = """uname -s; uname -m; getconf GNU_LIBC_VERSION 2>/dev/null || echo
 python3 -c 'import platform, sys; print(platform.python_version()); print(sys.executable)' 2>/dev/null || true"""
+# uv cannot read pyzmq's releases of these days, and with an earlier one no notebook's kernel starts.
+_NO_PYZMQ = dt.date(2018, 2, 1), dt.date(2019, 8, 15)
 # No earlier setuptools can build a package for uv.
 _FIRST_BUILD_BACKEND = dt.date(2019, 3, 1)
 _COMPILED = (
@@ -120,6 +122,8 @@ class BuildSandbox:
         options = [f"--only-binary={','.join(_COMPILED)}"]
         if date and date < _FIRST_BUILD_BACKEND:
             options.append(f"--exclude-newer-package=setuptools={_FIRST_BUILD_BACKEND}T00:00:00Z")
+        if date and _NO_PYZMQ[0] <= date < _NO_PYZMQ[1]:
+            options.append(f"--exclude-newer-package=pyzmq={_NO_PYZMQ[1]}T00:00:00Z")
         variables = {
             "CITEARK_EDITABLE": "1" if self.allows_editable else "",
             "CITEARK_ENV": env,
