@@ -172,3 +172,11 @@ def test_random_code_does_not_differ_within_a_spread_that_may_be_over_runs(resul
     paper = [evolve(PAPER[0], spread="2.0", spread_kind=spread_kind)]
     result = result_of(plan_for(paper, [TARGET]), (f"accuracy: {observed}0000", {"randomness": "seeded"}))
     assert (result.reason_code or result.verdict) == outcome
+
+
+def test_a_guess_holds_for_the_experiments_that_require_its_run(result_of):
+    plan = evolve(plan_for(PAPER), experiments=(TWO[0], evolve(TWO[1], requires=("train",))))
+    guessed = {"experiment": "train", "repairs": (Repair(kind="address", message="Took the shipped data."),)}
+    later = ("accuracy: 0.500", {"experiment": "test"})
+    assert result_of(plan, ("", {"experiment": "train"}), later).verdict == "differs"
+    assert result_of(plan, ("", guessed), later).reason_code == "guessed_session"

@@ -240,6 +240,12 @@ def test_builds_share_their_downloads_and_no_code_of_theirs_sees_them(study, ind
     assert list(source.parent.glob("__pycache__/alpha.*.pyc"))
 
 
+def test_a_plain_process_cannot_change_the_shared_downloads(study, process):
+    done = study(ALPHA, as_of="2020-08-01", executor=process)
+    (source,) = done.prepared.mounts[1].source.rglob("alpha.py")
+    assert done.output == "2.0" and source.stat().st_nlink == 1
+
+
 def test_set_up_shows_the_time_that_it_has_taken(study, monkeypatch):
     monkeypatch.setattr(_session, "_TICK_SECONDS", 0.1)
     events = []

@@ -246,6 +246,20 @@ def test_r_goes_on_after_an_error_that_nothing_mends(run):
     assert (done.output, set(done.kinds), done.tries) == ("42", {"went_on"}, 2)
 
 
+@pytest.mark.parametrize(
+    "failing",
+    [
+        'refit <- function() x <<- log("a")\nrefit()',
+        'for (name in "x") assign(name, log("a"))',
+        'x <- log("a")\nwriteLines(x, file.path("out", "x.txt"))\nx <- readLines("out/x.txt")',
+        'for (name in "x") writeLines(format(log("a")), paste0("out/", name, ".txt"))\nx <- readLines("out/x.txt")',
+    ],
+)
+def test_no_old_or_shipped_value_stands_in_for_one_that_failed(run, failing):
+    done = run({"fit.R": f"x <- 1\ncat(42)\n{failing}\ncat(x)", "out/x.txt": "7\n"}, fails=True)
+    assert done.output == "42"
+
+
 def test_r_is_linked_to_the_shared_downloads_and_has_no_compilers(run):
     done = run({"fit.R": "cat(1)"})
     assert not [name for name in done.record.packages if name.startswith(("gcc", "gxx", "sysroot"))]

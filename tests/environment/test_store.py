@@ -4,8 +4,7 @@ import os
 
 import pytest
 
-from citeark_engine import Monitor
-from citeark_engine._environment._session import SetupError
+from citeark_engine import InputError, Monitor
 from citeark_engine._environment._store import Store
 
 
@@ -52,6 +51,8 @@ def test_nothing_goes_where_jobs_outlive_their_worker(use, tmp_path):
     for name in "abc":
         use(name, prunes=False)
     assert kept(tmp_path) == "abc"
+    use("d")
+    assert kept(tmp_path) == "abcd"
 
 
 def test_downloads_go_once_they_take_half_as_much(use, tmp_path):
@@ -64,5 +65,5 @@ def test_downloads_go_once_they_take_half_as_much(use, tmp_path):
 
 def test_a_limit_that_is_no_number(use, monkeypatch):
     monkeypatch.setenv("CITEARK_CACHE_GB", "20GB")
-    with pytest.raises(SetupError, match="CITEARK_CACHE_GB must be a number of gigabytes, not '20GB'"):
+    with pytest.raises(InputError, match="CITEARK_CACHE_GB must be a number of gigabytes, not '20GB'"):
         use("a")

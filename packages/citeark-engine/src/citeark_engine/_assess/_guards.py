@@ -16,6 +16,7 @@ from citeark_engine._assess._sources import Sources
 from citeark_engine._assess._stored import StoredValues
 from citeark_engine._pairing._names import LONGEST_LOG, Names
 from citeark_engine._pairing._types import Found, Refusal
+from citeark_engine._required import needed_by
 
 _YEARS_OF_LIKE_LIBRARIES = 2
 _TRAILING_MINUS = re.compile(r"-(?![\w.-])")
@@ -34,6 +35,8 @@ class Case:
     caption: str
     attempts: Sequence[Attempt]
     """Those that the samples were read from; none for supplied outputs."""
+    earlier: Sequence[Attempt]
+    """Of the steps and experiments that those started from."""
     as_of: str | None
     """The day whose libraries the plan asks for."""
     has_scale: bool
@@ -110,8 +113,9 @@ def _later_libraries(case: Case) -> str | None:
 
 
 def _guessed_session(case: Case) -> str | None:
-    guesses = [each for attempt in case.attempts for each in attempt.repairs if each.kind in _GUESSES]
-    if case.result.verdict != "differs" or not guesses:
+    repairs = (each for attempt in (*case.earlier, *case.attempts) for each in attempt.repairs)
+    guesses = [each for each in repairs if each.kind in _GUESSES]
+    if case.result.verdict not in ("close", "differs") or not guesses:
         return None
     return f"The author's session was guessed at, which may explain the difference: {guesses[-1].message}"
 
@@ -183,7 +187,8 @@ class Guards:
         self._scaled = {target.measurement for target in (plan.targets if plan else ()) if target.scale}
         self._as_of = plan.setup.as_of if plan else None
         self._attempts = {attempt.id: attempt for attempt in attempts}
-        self._code = code
+        self._plan, self._code = plan, code
+        self._earlier = cache(self._started_from)
         self._sources = Sources(plan, code) if plan else None
         self._literals = LiteralGuard(self._sources) if self._sources else None
         self._set_ups: dict[str, SetUp] = {}
@@ -212,6 +217,7 @@ class Guards:
             others=others,
             caption=self._captions.get(measurement.table, ""),
             attempts=attempts,
+            earlier=self._earlier(frozenset(attempt.experiment for attempt in attempts)),
             as_of=self._as_of,
             has_scale=measurement.id in self._scaled or bool(derivation and (derivation.scale or derivation.transform)),
             literals=self._literals,
@@ -220,6 +226,10 @@ class Guards:
             names=self._names,
         )
         return next((Refusal(code, reason) for code, guard in GUARDS if (reason := guard(case))), None)
+
+    def _started_from(self, experiments: frozenset[str]) -> list[Attempt]:
+        required = needed_by(self._plan, experiments) - experiments if self._plan else set()
+        return [each for each in self._attempts.values() if each.experiment in required and each.status == "completed"]
 
     def _set_up(self, found: Sequence[Found], attempts: Sequence[Attempt]) -> SetUp | None:
         experiment = found[0].file.experiment if found else None

@@ -99,6 +99,11 @@ class BuildSandbox:
         self.python_home, self.is_linked = None, True
         return self.conda.create(self.env, wish, dates)
 
+    @property
+    def _is_open(self) -> bool:
+        """Nothing is read-only to a plain process."""
+        return self._session.executor.isolation == "none"
+
     def _unlink_from_downloads(self) -> None:
         """Code that may write to the environment could change other environments through a hard link."""
         for _, entry in walk(self.env.source):
@@ -112,7 +117,7 @@ class BuildSandbox:
         return shlex.quote(f"{self._locate(self._tools)}/{name}")
 
     def run(self, command: str, date: dt.date | None, *, access: Access = "own") -> Ran:
-        if self.is_linked and access == "own":
+        if self.is_linked and (access == "own" or (access == "look" and self._is_open)):
             self._unlink_from_downloads()
         scratch = self._scratch
         if access == "shared":
@@ -152,7 +157,8 @@ class BuildSandbox:
             workspace=scratch.source / "empty" if access == "shared" else self.workspace,
             mounts=[mount for mount in mounts if mount],
             env={**machine_variables(), **{name: value for name, value in variables.items() if value}},
-            path=(f"{tools}/bin", f"{env}/bin"),
+            # A package's script may be named like a system program, and must not see the shared downloads.
+            path=(f"{tools}/bin",) if access == "shared" else (f"{tools}/bin", f"{env}/bin"),
         )
 
     def take(self, pattern: str) -> str:
@@ -197,6 +203,8 @@ class BuildSandbox:
 
     def finish(self) -> None:
         """Leave only what experiments need, and no link in the workspace that leads out of it."""
+        if self.is_linked and self._is_open:
+            self._unlink_from_downloads()
         remove_tree(self._scratch.source)
         remove_tree(self._tools.source)
         seen_at = self._locate(Mount(source=self.workspace, target="."))

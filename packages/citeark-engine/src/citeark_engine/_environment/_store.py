@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
-from citeark_engine._environment._session import SetupError
+from citeark_engine._errors import InputError
 from citeark_engine._io.cache import Entry, cached
 from citeark_engine._io.files import remove_tree, write_atomically
 from citeark_engine._io.trees import walk
@@ -21,11 +21,11 @@ class Store:
     """What it hands out is in use for as long as it lives. Use is a shared lock, which ends with its process."""
 
     def __init__(self, root: Path, *, prunes: bool) -> None:
-        """A queue's jobs outlive the process that holds their environment, so nothing is to be pruned for those."""
+        """A queue's jobs outlive the process that holds their environment, so those prune nothing, and theirs stay."""
         self.root = root
         self.downloads = root / "downloads"
-        self._prunes = prunes
         self._held: dict[str, IO[bytes]] = {}
+        self._prunes, self._limit = prunes, _limit()
         self._builds = 0
 
     def __del__(self) -> None:
@@ -34,7 +34,7 @@ class Store:
 
     def entry(self, name: str, build: Callable[[Path], Mapping[str, Any]], monitor: Monitor) -> Entry:
         """As `cached`."""
-        limit, builds = _limit(), self._builds
+        builds = self._builds
 
         def counted(folder: Path) -> Mapping[str, Any]:
             self._builds += 1
@@ -45,7 +45,7 @@ class Store:
         found = cached(self.root / name, counted, monitor)
         if self._prunes and self._builds > builds:
             with suppress(OSError):
-                self._prune(limit)
+                self._prune(self._limit)
         return found
 
     def hold(self, path: str) -> bool:
@@ -53,6 +53,8 @@ class Store:
         name = path.partition("/")[0]
         if name not in self._held:
             self._held[name] = _share(self.root / name / "used")
+            if not self._prunes:
+                (self.root / name / "kept").touch()
         return (self.root / path).exists()
 
     def _prune(self, limit: float) -> None:
@@ -62,7 +64,7 @@ class Store:
             return
         for entry in entries:
             with _if_unused(entry / "used") as is_unused:
-                if is_unused and excess > 0:
+                if is_unused and excess > 0 and not (entry / "kept").exists():
                     for part in (entry / "ready.json", entry / "size", *entry.glob("build-*")):
                         remove_tree(part)
                     excess -= sizes[entry]
@@ -77,7 +79,7 @@ def _limit() -> float:
     with suppress(ValueError):
         if float(text) >= 0:
             return float(text) * 10**9
-    raise SetupError(f"{_LIMIT} must be a number of gigabytes, not {text!r}.")
+    raise InputError(f"{_LIMIT} must be a number of gigabytes, not {text!r}.")
 
 
 def _share(path: Path) -> IO[bytes]:

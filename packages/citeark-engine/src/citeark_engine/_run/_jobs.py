@@ -4,11 +4,11 @@ import hashlib
 import json
 import posixpath
 import re
-from collections.abc import Iterable
 
 from attrs import asdict, evolve, frozen
 
 from citeark_cap.content import Constant, Experiment, Plan, Step
+from citeark_engine._required import needed_by
 
 _DECISIVE = frozenset(
     "id commands title source requires timeout_seconds network resources seeds repeats complete_when_written "  # noqa: SIM905
@@ -107,17 +107,6 @@ def jobs_of(plan: Plan) -> list[Job]:
             for repeat in range(1, experiment.repeats + 1)
         ]
     return jobs
-
-
-def needed_by(plan: Plan, names: Iterable[str]) -> set[str]:
-    """These steps and experiments, and all that they require."""
-    requires = {step.id: step.requires for step in plan.steps} | {each.id: each.requires for each in plan.experiments}
-    needed, wanted = set(), list(names)
-    while wanted:
-        if (name := wanted.pop()) not in needed:
-            needed.add(name)
-            wanted += requires.get(name, ())
-    return needed
 
 
 def requirements(job: Job, by_work: dict[str, list[Job]]) -> list[Job]:

@@ -18,10 +18,11 @@ from citeark_engine._io.blobs import BlobStore
 from citeark_engine._io.files import remove_tree
 from citeark_engine._io.patches import apply_patch
 from citeark_engine._monitor import Monitor
+from citeark_engine._required import needed_by
 from citeark_engine._run._attempt import Runner
 from citeark_engine._run._ending import Materials
 from citeark_engine._run._evidence import Collector
-from citeark_engine._run._jobs import jobs_of, needed_by
+from citeark_engine._run._jobs import jobs_of
 from citeark_engine._run._privacy import Scrubber
 from citeark_engine._run._randomness import DEFAULT_REPEAT_SECONDS
 from citeark_engine._run._records import attempt_id

@@ -1,10 +1,12 @@
-# Gives code that downloads a file the shipped one: that whose path ends the address, else the only one of that name.
+# Gives code that downloads a file the shipped one: that whose path ends the address, else the only one of that name,
+# unless that lies in a folder such as `demo`.
 shipped_copy <- function(address) {
   if (!is.character(address) || length(address) != 1 || !grepl("^(https?|ftp)://", address)) return(address)
   path <- utils::URLdecode(sub("[?#].*", "", address))
   fits <- shipped_files[endsWith(path, paste0("/", shipped_files))]
   fits <- if (length(fits)) fits[which.max(nchar(fits))] else shipped_files[basename(shipped_files) == basename(path)]
   if (length(fits) != 1) return(address)
+  if (!endsWith(path, paste0("/", fits)) && !grepl("^((data[^/]*|raw|inputs?)/)+[^/]+$", tolower(fits))) return(address)
   report("address", "Took the shipped ", fits, " for ", path, ".")
   paste0("file://", file.path(top, fits))
 }

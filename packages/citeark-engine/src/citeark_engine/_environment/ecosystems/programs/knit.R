@@ -18,7 +18,7 @@ local({
   failure <- NULL
   fail <- function(error, e, envir) {
     if (length(failure)) return()
-    if (!may_go_on(conditionMessage(error))) return(failure <<- list(error))
+    if (!may_go_on(conditionMessage(error)) || !is_plain(e, envir)) return(failure <<- list(error))
     mention(error)
     go_on(e, envir, conditionMessage(error))
   }
