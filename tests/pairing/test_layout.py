@@ -273,3 +273,37 @@ def test_coarse_numbers_do_not_vouch_for_each_other_in_an_unrelated_table():
     ]
     results = compared(paper, {"fit.log": "[15045.1766 12082.1140 -2663.3931]\n", "sites.txt": grid(rows)})
     assert set(not_matching(results)) == {"text0", "text1"}
+
+
+WIDE = [
+    [*row, *other]
+    for row, other in zip(
+        VALUES,
+        (
+            [15.2718, 27.9341, 34.1562],
+            [11.7043, 22.4819, 39.8127],
+            [18.6254, 25.0936, 31.5478],
+            [13.3691, 29.7285, 36.4413],
+        ),
+        strict=True,
+    )
+]
+
+
+@pytest.mark.parametrize(
+    ("changed", "verdict"),
+    [({(1, 4): "0.18", (1, 5): "22.48"}, "not_measured"), ({(1, 4): "39.81", (1, 5): "22.48"}, "differs")],
+)
+def test_a_shifted_row_needs_a_look_and_a_swap_differs(changed, verdict):
+    results = compared(table_of(printed(WIDE, changed)), grid(WIDE))
+    assert not_matching(results) == {"Birch|Centre": verdict, "Birch|Coast": verdict}
+
+
+def test_the_ends_of_a_columns_range_follow_its_extremes():
+    values = [[66.0412, 74.9312], [34.5159, 66.1037], [47.8836, 52.1594], [37.5492, 88.5173]]
+    cells = table_of([[f"{value:.1f}" for value in row] for row in values])
+    results = compared([*cells, *sentence("Rates ranged from «37.5» to «66».")], grid(values))
+    assert [(results[each].verdict, results[each].observed) for each in ("text0", "text1")] == [
+        ("not_measured", "34.5159"),
+        ("matches", "66.0412"),
+    ]

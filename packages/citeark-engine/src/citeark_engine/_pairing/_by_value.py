@@ -70,7 +70,8 @@ class ByValue:
         ]
         if sum(all(choice.view.transform for choice in self._pool.choices(each)) for each in left) < 3:
             return {}
-        derived = self._summary_placer.place(cells, settled)
+        # Small whole numbers are counts, and among the means of neighbouring rows some would fit them.
+        derived = self._summary_placer.place([cell for cell in cells if not _is_small_and_whole(cell)], settled)
         return {slot: each for slot, each in derived.items() if slot not in settled and each.standing != "candidate"}
 
     def _as_runs(self, cells: Sequence[Measurement], placed: Mapping[Slot, Proposal]) -> dict[Slot, Proposal]:
@@ -95,6 +96,11 @@ class ByValue:
 
     def _sentence_bits(self, measurement: Measurement, index: int) -> float:
         return _bits(self._names.affinity(measurement, self._pool.entries[index].found[0]))
+
+
+def _is_small_and_whole(cell: Measurement) -> bool:
+    printed = next(printed_numbers(cell))
+    return printed.step >= 1 and printed.digits <= 2
 
 
 def _bits(affinity: float) -> float:

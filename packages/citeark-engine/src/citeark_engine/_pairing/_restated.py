@@ -118,12 +118,15 @@ def _ends_of_ranges(
                 (first, lowest, second.value == highest.value),
                 (second, highest, first.value == lowest.value),
             ):
-                if is_anchored and cell.value != end.value and (pair := pairs.get(cell.slot)):
-                    note = f"The sentence gives the range of a column of {cell.measurement.table}, which ends here."
-                    yield (
-                        end.slot,
-                        evolve(pair, standing="candidate", parts={}, support=(cell.measurement.id,), note=note),
-                    )
+                pair, own = pairs.get(cell.slot), pairs.get(end.slot)
+                if pair is None or (cell.value == end.value and own and own.standing == "confirmed"):
+                    continue
+                note = f"The sentence gives the range of a column of {cell.measurement.table}, which ends here."
+                pair = evolve(pair, parts={}, support=(cell.measurement.id,), note=note)
+                if cell.value == end.value and _is_settled(pair):
+                    yield end.slot, evolve(pair, standing="beyond_chance")
+                elif is_anchored and cell.value != end.value:
+                    yield end.slot, evolve(pair, standing="candidate")
 
 
 def _column(printed: Printed) -> tuple[str, tuple[str, ...]] | None:

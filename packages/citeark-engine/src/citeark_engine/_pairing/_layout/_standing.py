@@ -100,6 +100,8 @@ class Judge:
             return "The output there is of another kind than its neighbours."
         if strictly and any(self._is_out_of_line(cell, spot[0], axis) for axis in (ROWS, COLUMNS)):
             return "The output there is not printed under its neighbours."
+        if strictly and self._is_shifted(cell, spot):
+            return "Its row's numbers stand in other places than in the output, so one of the two may be misread."
         if strictly and self._is_reversed(cell) and any(self._has_reversed_neighbour(cell, axis) for axis in (0, 1)):
             return "It and others beside it have the opposite sign, as when a contrast is taken the other way round."
         return None
@@ -255,6 +257,9 @@ class Judge:
         """Where two corners of a rectangle are on one kind of line, or in one block, so must the other two be."""
         entries, offsets = self._pool.entries, self._mapping.offsets
         in_row, in_column = (self._mates(cell, axis)[:4] for axis in (ROWS, COLUMNS))
+        roles = {entries[spot[0]].found[0].output.role for _, spot in in_column}
+        if roles == {"value"} and entries[index].found[0].output.role == "spread":
+            return False
         rectangles = [
             (entries[beside], entries[above], entries[corner[0]])
             for one, (beside, _) in in_row
@@ -286,6 +291,26 @@ class Judge:
             return False
         left, right = max(each.start for each in others), min(each.end for each in others)
         return left < right and (number.end <= left or number.start >= right)
+
+    def _is_shifted(self, cell: Cell, spot: Spot) -> bool:
+        """The row has this output in another cell, or the output has this cell's value beside it. A swap has both."""
+        (index, view), entries = spot, self._pool.entries
+        size = abs(cell.printed.shown(entries[index].value, view))
+        row = [(each, self._mapping.spot(each)) for each in self._grid.lines[ROWS][cell.at[ROWS]] if each is not cell]
+        holders = [
+            its
+            for each, its in row
+            if each not in self._agreeing and each.printed.digits > 1 and not each.printed.bound
+            if abs(abs(each.printed.value) - size) <= each.printed.step / 2
+        ]
+        if holders:
+            return not any(its and self._pool.fit(cell.printed, *its) for its in holders)
+        taken = {its[0] for each, its in row if its and each in self._agreeing}
+        beside = (each for each in (index - 1, index + 1) if 0 <= each < len(entries) and each not in taken)
+        return cell.printed.digits > 2 and any(
+            entries[each].line == entries[index].line and self._pool.fit(cell.printed, each, view) == 2
+            for each in beside
+        )
 
     def _explains_a_line(self, cell: Cell, axis: int) -> bool:
         spots = [self._mapping.spot(each) for each in self._grid.lines[axis][cell.at[axis]] if each in self._agreeing]

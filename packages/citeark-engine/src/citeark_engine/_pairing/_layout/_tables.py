@@ -38,6 +38,10 @@ class TablePlacer:
             for slot, each in placer.place(grid, places).items():
                 if slot not in places or each.rank > places[slot].rank:
                     places[slot] = each
+        held = {each.spot[0] for each in places.values() if each.agrees and each.standing != "candidate"}
+        for slot, each in places.items():
+            if not each.agrees and each.spot[0] in held:
+                places[slot] = each._replace(standing="candidate", note="That output is another cell's.")
         proposals = {
             slot: self._pool.proposal(*each.spot, "layout", each.standing, each.support, each.note)
             for slot, each in places.items()
