@@ -307,3 +307,10 @@ def test_the_ends_of_a_columns_range_follow_its_extremes():
         ("not_measured", "34.5159"),
         ("matches", "66.0412"),
     ]
+
+
+def test_an_end_between_agreeing_numbers_differs_whatever_agrees_before_them():
+    paper = sentence("It rose [b = «0.0713», p = «0.0441», standardised «0.453 (0.121, 0.894)»].")
+    paper[2] = evolve(paper[2], interval=("0.121", "0.894"))
+    results = compared(paper, {"fit.csv": "x,qa,qb,qc,qd,qe\nrise,0.0713,0.0441,0.4532,0.0121,0.8943\n"})
+    assert not_matching(results) == {"text2": "differs"}

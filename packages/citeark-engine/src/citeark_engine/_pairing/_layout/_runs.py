@@ -240,6 +240,7 @@ def _same_test(numbers: Sequence[Printed], position: int) -> list[int]:
 def _between(position: int, beside: list[_Link], numbers: Sequence[Printed], pool: Pool) -> _Gap | None:
     """The place that is left when two other numbers of the sentence stand in the output just as they do in it."""
     printed = numbers[position]
+    likely: _Gap | None = None
     for first, second in pairwise(beside):
         shift = first.entry - first.position
         entry = position + shift
@@ -249,11 +250,12 @@ def _between(position: int, beside: list[_Link], numbers: Sequence[Printed], poo
         is_enclosed = (first.position, second.position) == (position - 1, position + 1)
         is_one_cell = all(numbers[each.position].measurement is printed.measurement for each in (first, second))
         on_one_line = len({(each.file, each.line) for each in places}) == 1
-        if (is_enclosed or is_one_cell) and on_one_line:
+        agrees_within = first.position < position < second.position and pool.fit(printed, entry, first.view) == 2
+        if (is_enclosed or is_one_cell or agrees_within) and on_one_line:
             return entry, first.view, "confirmed"
         if is_enclosed or (on_one_line and min(abs(each.position - position) for each in (first, second)) == 1):
-            return entry, first.view, "candidate"
-    return None
+            likely = likely or (entry, first.view, "candidate")
+    return likely
 
 
 def _by_name(printed: Printed, beside: list[_Link], pool: Pool, name_bits: SentenceBits) -> _Gap | None:
