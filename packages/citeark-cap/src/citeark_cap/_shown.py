@@ -65,7 +65,7 @@ def shown_values(number: Mapping[str, Any]) -> dict[str, str | None]:
     if number.get("observed_is_bound"):
         observed = f"< {observed}"
     if number["observed_spread"] is not None:
-        observed += f" ± {_written(_context(2).plus(Decimal(number['observed_spread'])))}"
+        observed += f" ± {_written(_context(2).plus(Decimal(number['observed_spread']) or Decimal(0)))}"
     return {"observed": observed + "%" * (number["unit"] == "%" and "%" in number["printed"]), "low": low, "high": high}
 
 
