@@ -233,3 +233,8 @@ Age                        0.010       0.002
 """
     printed = named(read(listing.encode(), "a.log"))
     assert (printed["Treated / (3)"], printed["Age / (2)"], printed["Age / (3)"]) == ("0.351", "0.010", "0.002")
+
+
+def test_a_dagger_is_a_mark_on_a_number():
+    rows = "Name & A & B \\\\\nFemale & 0.233\\sym{\\dagger} & 0.019$^{\\dag}$ \\\\\n& (0.025) & (0.018) \\\\\n"
+    assert named(read(rows.encode(), "a.tex")) == {"Female / A": "0.233", "Female / B": "0.019"}

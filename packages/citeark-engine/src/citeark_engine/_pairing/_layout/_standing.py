@@ -72,7 +72,7 @@ class Judge:
             return Placed(cell, spot, fit, "confirmed", support, "Its header names this place.")
         if spot[1].transform and not any(self._explains_a_line(cell, axis) for axis in (ROWS, COLUMNS)):
             return Placed(cell, spot, fit, "candidate", support, "Nothing else is derived in this way.")
-        doubt = self._doubt(cell, spot, strictly=not fit)
+        doubt = self._doubt(cell, spot, strictly=fit < 2)
         if doubt is None:
             return Placed(cell, spot, fit, "confirmed", support)
         if fit and self._is_close and all(self._margin(axis, cell.at[axis]) >= _LIKELY for axis in (ROWS, COLUMNS)):
