@@ -11,7 +11,7 @@ import re
 import sys
 import unicodedata
 from collections import Counter, defaultdict
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from statistics import mean
 
@@ -37,6 +37,7 @@ def letter_pairs(label, left_out):
     return Counter(text[i : i + 2] for i in range(max(len(text) - 1, 1))) if text else Counter()
 
 
+@lru_cache(maxsize=100_000)
 def similarity(known, found):
     """Bracketed parts are left out, unless that makes the two less alike: only one may have legible brackets."""
     both = ((letter_pairs(known, left_out), letter_pairs(found, left_out)) for left_out in (r"\[[^]]*]", r"\[\d+]"))
@@ -45,15 +46,21 @@ def similarity(known, found):
 
 def labelled_pairs(known, found):
     """Each known cell with the found one that has its value and like headers, best fits first."""
-    by_value = defaultdict(list)
+    # A long table of ones and zeros is too slow to compare cell with cell, so those that are alike go first.
+    alike, by_value = defaultdict(list), defaultdict(list)
     for cell in found:
-        by_value[cell.value].append(cell)
+        alike[cell.value, cell.table, cell.row, cell.column].append(cell.id)
+    pairs = {k.id: ids.pop(0) for k in known if (ids := alike[k.value, k.table, k.row, k.column])}
+    taken = set(pairs.values())
+    for cell in found:
+        if cell.id not in taken:
+            by_value[cell.value].append(cell)
     fits = [
         (min(similarity(k.row, f.row), similarity(k.column, f.column)), k.table == f.table, k.id, f.id)
         for k in known
+        if k.id not in pairs
         for f in by_value[k.value]
     ]
-    pairs, taken = {}, set()
     for fit, _, known_id, found_id in sorted(fits, reverse=True):
         if fit >= SAME_LABEL and known_id not in pairs and found_id not in taken:
             pairs[known_id] = found_id
