@@ -2,8 +2,9 @@
 
 from ctypes import byref, c_float, c_int, c_ulong
 from itertools import pairwise
+from operator import attrgetter
 
-from .pdfium import Colour, Handle, PdfPage, colour_of
+from .pdfium import Colour, Handle, PdfPage, colour_of, to_handle
 from .shapes import Drawings, Rect
 
 _TEXT, _PATH, _IMAGE, _SHADING, _FORM = 1, 2, 3, 4, 5
@@ -11,6 +12,9 @@ _LINE_TO, _CURVE_TO = 0, 1
 _THIN = 3.2
 _MOST_OBJECTS = 2500
 """A group with more objects is a plot, and is not looked into, unless it is the whole page."""
+_MODE = (c_int * 2)()
+_TO_FILL, _TO_STROKE = byref(_MODE), byref(_MODE, 4)
+_LEFT, _TOP, _MIDDLE = attrgetter("x0"), attrgetter("y0"), attrgetter("y")
 
 Matrix = tuple[float, ...]
 _FLIP: Matrix = (1, 0, 0, -1, 0, 0)
@@ -40,16 +44,17 @@ class DrawingReader:
         self._area = (page.right - page.left) * (page.top - page.bottom)
         self._values = (c_float * 4)()
         self._pointers = [byref(self._values, 4 * side) for side in range(4)]
-        api, texts, handle = self.api, self.texts, Handle.from_param(page.handle.value)
-        for index in range(api.FPDFPage_CountObjects(handle)):
-            item = Handle(api.FPDFPage_GetObject(handle, index))
+        api, texts = self.api, self.texts
+        for index in range(api.FPDFPage_CountObjects(page.handle)):
+            address = api.FPDFPage_GetObject(page.handle, index)
+            item = to_handle(address)
             kind = api.FPDFPageObj_GetType(item)
             # Most objects are text that nothing clips.
-            if kind != _TEXT or api.FPDFClipPath_CountPaths(Handle(api.FPDFPageObj_GetClipPath(item))) > 0:
-                self._read(item, kind, _FLIP, None)
+            if kind != _TEXT or api.FPDFClipPath_CountPaths(to_handle(api.FPDFPageObj_GetClipPath(item))) > 0:
+                self._read(address, kind, _FLIP, None)
             elif api.FPDFPageObj_GetBounds(item, *self._pointers):
                 left, bottom, right, top = self._values[:]
-                texts.append((item.value, left, -top, right, -bottom))
+                texts.append((address, left, -top, right, -bottom))
         self.flat_text = [Rect(x0, y0, x1, y1) for _, x0, y0, x1, y1 in texts if 0 < y1 - y0 < 2 or 0 < x1 - x0 < 2]
 
     def forget(self, line: Rect) -> None:
@@ -75,7 +80,8 @@ class DrawingReader:
         drawings.art = [art.turned(turns) for art in self._art] if turns else self._art
         return drawings
 
-    def _read(self, item: Handle, kind: int, outer: Matrix, window: Rect | None) -> None:
+    def _read(self, address: int | None, kind: int, outer: Matrix, window: Rect | None) -> None:
+        item = to_handle(address)
         if kind != _PATH or window:  # Outside a group, a line is seldom clipped by much.
             window = self._window(item, outer, window)
         if not self.api.FPDFPageObj_GetBounds(item, *self._pointers):
@@ -87,9 +93,9 @@ class DrawingReader:
             box = _between(_apply(outer, left, bottom), _apply(outer, right, top))
         if kind == _TEXT:
             if window and (box.x_overlap(window) < 0.1 * box.width or box.y_overlap(window) < 0.3 * box.height):
-                self.hidden.add(item.value)
+                self.hidden.add(address)
             else:
-                self.texts.append((item.value, box.x0, box.y0, box.x1, box.y1))
+                self.texts.append((address, box.x0, box.y0, box.x1, box.y1))
             return
         shown = common(box, window)
         if kind == _FORM:
@@ -101,13 +107,13 @@ class DrawingReader:
             inner, was_opaque = self._matrix(item, outer), self._is_opaque
             self._is_opaque = was_opaque and not self.api.FPDFPageObj_HasTransparency(item)
             for index in range(count):
-                part = Handle(self.api.FPDFFormObj_GetObject(item, c_ulong(index)))
-                self._read(part, self.api.FPDFPageObj_GetType(part), inner, window)
+                part = self.api.FPDFFormObj_GetObject(item, c_ulong(index))
+                self._read(part, self.api.FPDFPageObj_GetType(to_handle(part)), inner, window)
             self._is_opaque = was_opaque
         elif shown.x1 < shown.x0 or shown.y1 < shown.y0:
             return
         elif kind == _PATH:
-            self._read_path(item, shown, outer)
+            self._read_path(address, shown, outer)
         else:
             (self.lines if min(box.width, box.height) < 1.5 else self._art).append(shown)
             self._paint(None, shown)
@@ -122,14 +128,14 @@ class DrawingReader:
 
     def _window(self, item: Handle, outer: Matrix, window: Rect | None) -> Rect | None:
         """The box outside which the object is clipped."""
-        clip = Handle(self.api.FPDFPageObj_GetClipPath(item))
+        clip = to_handle(self.api.FPDFPageObj_GetClipPath(item))
         for path in range(self.api.FPDFClipPath_CountPaths(clip)):
             first = self.api.FPDFClipPath_GetPathSegment(clip, path, 0)  # Objects share their clip's segments.
             if first and first not in self._clips:
                 count = self.api.FPDFClipPath_CountPathSegments(clip, path)
                 # Three corners fix a rectangle, and a hundred points very nearly fix an outline of thousands.
                 corners = range(0, 3 if count in (4, 5) else count, max(count // 100, 1))
-                segments = [Handle(self.api.FPDFClipPath_GetPathSegment(clip, path, index)) for index in corners]
+                segments = [to_handle(self.api.FPDFClipPath_GetPathSegment(clip, path, index)) for index in corners]
                 xs, ys = zip(*[self._point(segment, outer) for segment in segments], strict=True)
                 self._clips[first] = Rect(min(xs), min(ys), max(xs), max(ys))
             if first:
@@ -140,8 +146,9 @@ class DrawingReader:
         self.api.FPDFPathSegment_GetPoint(segment, *self._pointers[:2])
         return _apply(matrix, self._values[0], self._values[1])
 
-    def _read_path(self, item: Handle, box: Rect, outer: Matrix) -> None:
-        short, long = sorted((box.width, box.height))
+    def _read_path(self, address: int | None, box: Rect, outer: Matrix) -> None:
+        item, width, height = to_handle(address), box.x1 - box.x0, box.y1 - box.y0
+        short, long = (width, height) if width < height else (height, width)
         count = self.api.FPDFPath_CountSegments(item)
         if long < 6:
             if short < 1.6 and (count <= 5 or long > 4 * short):
@@ -150,8 +157,8 @@ class DrawingReader:
                 self._art.append(box)
                 self._paint(None, box)
             return
-        fill, stroke = c_int(), c_int()
-        self.api.FPDFPath_GetDrawMode(item, byref(fill), byref(stroke))
+        self.api.FPDFPath_GetDrawMode(item, _TO_FILL, _TO_STROKE)
+        fill, stroke = _MODE[:]
         colour = colour_of(self.api, item) if fill else None
         is_painted = bool(fill) and (colour is None or min(colour) <= 252)
         if short > _THIN:
@@ -159,7 +166,7 @@ class DrawingReader:
             if fill or (count == 2 and self._straight_edges(item, count, outer)):
                 self._cover(item, box, outer)
             elif count in (2, 4) and short < 25 and not self._straight_edges(item, count, outer):
-                self.slashes.append((item.value, box))
+                self.slashes.append((address, box))
             if is_painted or count == 2:
                 self._paint(colour, box)
         if not stroke and not is_painted:
@@ -179,7 +186,7 @@ class DrawingReader:
             return None
         matrix, edges, last = self._matrix(item, outer), [], (0.0, 0.0)
         for index in range(count):
-            segment = Handle(self.api.FPDFPath_GetPathSegment(item, index))
+            segment = to_handle(self.api.FPDFPath_GetPathSegment(item, index))
             kind = self.api.FPDFPathSegment_GetType(segment)
             if kind == _CURVE_TO:
                 return None
@@ -204,7 +211,7 @@ def _apply(matrix: Matrix, x: float, y: float) -> tuple[float, float]:
 
 
 def common(box: Rect, window: Rect | None) -> Rect:
-    if window is None:
+    if window is None or (window.x0 <= box.x0 and window.y0 <= box.y0 and box.x1 <= window.x1 and box.y1 <= window.y1):
         return box
     return Rect(max(box.x0, window.x0), max(box.y0, window.y0), min(box.x1, window.x1), min(box.y1, window.y1))
 
@@ -218,15 +225,15 @@ def _between(one: tuple[float, float], other: tuple[float, float]) -> Rect:
 
 def merge_rules(pieces: list[Rect]) -> list[Rect]:
     """Level lines from the top down, with no height. Pieces that continue each other, or dashes, become one."""
-    pieces = sorted(pieces, key=lambda piece: piece.y)
-    starts = [0, *(i + 1 for i, (a, b) in enumerate(pairwise(pieces)) if b.y - a.y > 0.6), len(pieces)]
+    pieces = sorted(pieces, key=_MIDDLE)
+    starts = [0, *(i + 1 for i, (a, b) in enumerate(pairwise(map(_MIDDLE, pieces))) if b - a > 0.6), len(pieces)]
     rules: list[Rect] = []
     for start, end in pairwise(starts):
         rule = None
-        for piece in sorted(pieces[start:end], key=lambda piece: piece.x0):
+        for piece in sorted(pieces[start:end], key=_LEFT):
             if rule and piece.x0 - rule.x1 < (4.5 if piece.width < 6 else 2.2):
                 rule.x1 = max(rule.x1, piece.x1)
             else:
                 rule = Rect(piece.x0, piece.y, piece.x1, piece.y)
                 rules.append(rule)
-    return sorted((rule for rule in rules if rule.width > 6), key=lambda rule: rule.y0)
+    return sorted((rule for rule in rules if rule.width > 6), key=_TOP)

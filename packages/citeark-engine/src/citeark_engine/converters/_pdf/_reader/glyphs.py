@@ -9,7 +9,7 @@ from ctypes import byref, c_double, c_float, c_int, c_ulong
 from functools import cached_property
 
 from .fonts import describe_font
-from .pdfium import Handle, PdfPage
+from .pdfium import PdfPage, to_handle
 from .shapes import UNREADABLE, Font, Rect, Word
 from .signs import is_bar, may_be_sign, shows_bar, sign_drawn
 from .unseen import Erasure, Sight
@@ -56,12 +56,11 @@ class GlyphReader:
         self.pieces: dict[int, list[Word]] = {turns: [] for turns in range(_CLIPPED, 4)}
         self.invisible = False
         """Whether the text is a hidden layer, as OCR leaves over a scan."""
-        # These arguments are converted once, and not anew in each of the many calls.
-        self._page = Handle.from_param(self.api.FPDFText_LoadPage(page.handle))
+        self._page = to_handle(self.api.FPDFText_LoadPage(page.handle))
         self._styles: dict[int | None, Style] = {}
         self.fonts = dict(fonts)
         self._box, self._matrix = (c_float * 4)(), (c_float * 6)()
-        self._to_box = byref(self._box)
+        self._to_box, self._to_matrix = byref(self._box), byref(self._matrix)
         self._x, self._y = c_double(), c_double()
         self._origin = byref(self._x), byref(self._y)
         self._text = _without_plot_marks(self._read_text())
@@ -136,13 +135,17 @@ class GlyphReader:
 
     def _read_glyphs(self, start: int, end: int) -> None:
         page, box, owner_of, measure = self._page, self._box, self._owner_of, self._measure
+        styles = self._styles
         piece: Word | None = None
         last: Style | None = None
         drawn: list[tuple[str, float, float, int | None]] = []
         owners = [owner_of(page, index) for index in range(start, end)]
-        padding = self._padding(owners) if owners.count(owners[0]) < len(owners) else ()
         for index, owner in enumerate(owners, start):
-            style = self._styles.get(owner) or self._style(owner, index)
+            if owner not in styles:
+                self._style(owner, index)
+        padding = self._padding(owners) if self._sight.pale else ()
+        for index, owner in enumerate(owners, start):
+            style = styles[owner]
             turns, base, size, font, unmapped = style
             measure(page, index, self._to_box)
             if turns <= 0:
@@ -155,7 +158,8 @@ class GlyphReader:
             if is_known and piece and style is last and -0.1 < x0 - piece.x1 < 0.14 * size and owner not in padding:
                 drawn.append((char, x0, base, owner))
                 piece.text += char
-                piece.x1 = max(x1, piece.x1)
+                if x1 > piece.x1:
+                    piece.x1 = x1
                 continue
             if not is_known or char.isalpha():
                 char = self._as_shown(index, style, (x1 - x0) / size, opens=last is not style)
@@ -180,7 +184,7 @@ class GlyphReader:
 
     def _padding(self, owners: list[int | None]) -> set[int | None]:
         """What is drawn in white within a word that is not, as is done to line numbers up."""
-        pale = set(filter(self._sight.is_pale, {*owners}))
+        pale = self._sight.pale.intersection(owners)
         return {owner for owner in pale if (ends := {owners[0], owners[-1]} - {owner}) and pale.isdisjoint(ends)}
 
     def _as_shown(self, index: int, style: Style, advance: float, *, opens: bool) -> str:
@@ -298,7 +302,7 @@ class GlyphReader:
 
     def _style(self, owner: int | None, index: int) -> Style:
         api, page = self.api, self._page
-        api.FPDFText_GetMatrix(page, index, self._matrix)
+        api.FPDFText_GetMatrix(page, index, self._to_matrix)
         a, b, c, d, x, y = self._matrix[:]
         if b:  # Level text has one baseline.
             api.FPDFText_GetCharOrigin(page, index, *self._origin)
@@ -312,7 +316,7 @@ class GlyphReader:
             turns, base, size = (1, x, size * abs(c)) if b > 0 else (3, -x, size * abs(c))
         else:
             turns, base, size = SLANTED, -y, size * math.hypot(c, d)
-        item = Handle(owner)
+        item = to_handle(owner)
         handle = api.FPDFTextObj_GetFont(item)
         font = self.fonts.get(handle) or self._font(handle, index)
         if not font.name:

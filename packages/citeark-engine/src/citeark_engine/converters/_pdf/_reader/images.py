@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from .pdfium import Handle, Pdf, PdfPage
+from .pdfium import Pdf, PdfPage, to_handle
 from .text import Json
 
 _PIXELS_PER_POINT = 2
@@ -39,7 +39,7 @@ def _render(page: PdfPage) -> Image.Image:
     scale = min(_PIXELS_PER_POINT, _LONGEST_SIDE / max(sides))
     width, height = (max(round(side * scale), 8) for side in (sides[::-1] if page.rotation % 2 else sides))
     api = page.api
-    bitmap = Handle(api.FPDFBitmap_Create(width, height, 0))
+    bitmap = to_handle(api.FPDFBitmap_Create(width, height, 0))
     if not bitmap:
         raise MemoryError
     api.FPDFBitmap_FillRect(bitmap, 0, 0, width, height, _WHITE)

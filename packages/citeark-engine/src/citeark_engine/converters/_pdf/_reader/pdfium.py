@@ -1,17 +1,21 @@
 """The PDFium library that pypdfium2 ships, called directly.
 
 Importing pypdfium2's bindings takes longer than reading a short paper, and their argument checks double the cost
-of calls that are made for every word. With no declared arguments, a handle must be passed as a `Handle`.
+of calls that are made for every word. With no declared arguments, an address must be passed as a `Handle`.
 """
 
 import ctypes
 import os
+from collections.abc import Callable
 from ctypes import byref, c_double, c_float, c_int, c_uint, c_ulong, c_void_p
+from functools import cache
 
 from .hints import Any
 from .shapes import Rect
 
-Handle = c_void_p
+Handle = Any
+"""An address as an argument, converted once and not anew in each call. It is None where the address is."""
+to_handle: Callable[[int | None], Handle] = c_void_p.from_param
 Colour = tuple[int, ...]
 
 _RETURN_HANDLES = (
@@ -43,7 +47,7 @@ _PAINTING = (3, 4, 5, 6, 7, 8, 13, 15, 28)
 _WITH_ANNOTATIONS = 1
 _LAYER = "OC\0".encode("utf-16-le")
 _COLOUR = (c_uint * 4)()
-_TO_COLOUR = [byref(_COLOUR, 4 * part) for part in range(4)]
+_TO_RED, _TO_GREEN, _TO_BLUE, _TO_ALPHA = (byref(_COLOUR, 4 * part) for part in range(4))
 _NAME, _NAME_ROOM, _TO_NAME_SIZE = ctypes.create_string_buffer(len(_LAYER)), c_ulong(len(_LAYER)), byref(c_ulong())
 _PASSWORD_ERRORS = (4, 5)
 FAINT = 12
@@ -83,9 +87,14 @@ def _load(bindings: str) -> Any:
 
 def colour_of(api: Any, item: Handle) -> Colour | None:
     """An object's fill as it would look on white paper. None for a pattern."""
-    if not api.FPDFPageObj_GetFillColor(item, *_TO_COLOUR):
+    if not api.FPDFPageObj_GetFillColor(item, _TO_RED, _TO_GREEN, _TO_BLUE, _TO_ALPHA):
         return None
-    red, green, blue, alpha = _COLOUR[:]
+    return _on_white(bytes(_COLOUR))
+
+
+@cache
+def _on_white(parts: bytes) -> Colour:
+    red, green, blue, alpha = memoryview(parts).cast("I")
     colour = red, green, blue
     return colour if alpha == 255 else tuple(255 - (255 - part) * alpha // 255 for part in colour)
 
@@ -95,7 +104,7 @@ def layer_of(api: Any, item: Handle) -> int | None:
     for index in range(api.FPDFPageObj_CountMarks(item)):
         mark: int | None = api.FPDFPageObj_GetMark(item, c_ulong(index))
         _NAME[0] = b"\0"  # A longer name is not written at all.
-        api.FPDFPageObjMark_GetName(Handle(mark), _NAME, _NAME_ROOM, _TO_NAME_SIZE)
+        api.FPDFPageObjMark_GetName(to_handle(mark), _NAME, _NAME_ROOM, _TO_NAME_SIZE)
         if _NAME.raw == _LAYER:
             return mark
     return None
@@ -106,7 +115,7 @@ class Pdf:
 
     def __init__(self, path: str, bindings: str) -> None:
         self.api = _load(bindings)
-        self.handle = Handle(self.api.FPDF_LoadDocument(os.fsencode(path), None))
+        self.handle = to_handle(self.api.FPDF_LoadDocument(os.fsencode(path), None))
         if not self.handle:
             if self.api.FPDF_GetLastError() in _PASSWORD_ERRORS:
                 raise RefusedError("is encrypted; give a copy that opens without a password.")
@@ -125,7 +134,7 @@ class Pdf:
         return buffer.raw.decode("utf-16-le", "replace").partition("\0")[0].strip()
 
     def open_page(self, number: int) -> "PdfPage | None":
-        handle = Handle(self.api.FPDF_LoadPage(self.handle, number - 1))
+        handle = to_handle(self.api.FPDF_LoadPage(self.handle, number - 1))
         return PdfPage(self, handle, number) if handle else None
 
 
@@ -140,9 +149,9 @@ class PdfPage:
 
     def links(self) -> list[str]:
         found = []
-        position, link, buffer = c_int(0), Handle(), ctypes.create_string_buffer(2048)
+        position, link, buffer = c_int(0), c_void_p(), ctypes.create_string_buffer(2048)
         while self.api.FPDFLink_Enumerate(self.handle, byref(position), byref(link)):
-            action = Handle(self.api.FPDFLink_GetAction(link))
+            action = to_handle(self.api.FPDFLink_GetAction(link))
             if action and 1 < self.api.FPDFAction_GetURIPath(self._pdf.handle, action, buffer, c_ulong(2048)) <= 2048:
                 found.append(buffer.value.decode(errors="replace"))
         return found
@@ -151,7 +160,7 @@ class PdfPage:
         """What a reader's annotations strike out, and what they may paint over."""
         boxes, painted, corners = [], [], (c_float * 8)()
         for index in range(self.api.FPDFPage_GetAnnotCount(self.handle)):
-            note = Handle(self.api.FPDFPage_GetAnnot(self.handle, index))
+            note = to_handle(self.api.FPDFPage_GetAnnot(self.handle, index))
             kind = self.api.FPDFAnnot_GetSubtype(note)
             if kind in _PAINTING and self.api.FPDFAnnot_GetRect(note, corners):
                 xs, ys = corners[0:4:2], corners[1:4:2]
@@ -169,9 +178,9 @@ class PdfPage:
         if box.width < 1 or box.height < 1:
             return True
         with_it = self.draw(box, 0, 48, _WITH_ANNOTATIONS)
-        self.api.FPDFPageObj_SetIsActive(Handle(item), 0)
+        self.api.FPDFPageObj_SetIsActive(to_handle(item), 0)
         without = self.draw(box, 0, 48, _WITH_ANNOTATIONS)
-        self.api.FPDFPageObj_SetIsActive(Handle(item), 1)
+        self.api.FPDFPageObj_SetIsActive(to_handle(item), 1)
         return any(abs(a - b) > FAINT for a, b in zip(with_it, without, strict=True))
 
     def draw(self, box: Rect, turns: int, side: int, flags: int = 0) -> bytes:
@@ -179,12 +188,13 @@ class PdfPage:
         frame = Rect(self.left, -self.top, self.right, -self.bottom).turned(turns)
         across, down = side / box.width, side / box.height
         place = ((frame.x0 - box.x0) * across, (frame.y0 - box.y0) * down, frame.width * across, frame.height * down)
-        bitmap = Handle(self.api.FPDFBitmap_Create(side, side, 0))
+        bitmap = to_handle(self.api.FPDFBitmap_Create(side, side, 0))
         self.api.FPDFBitmap_FillRect(bitmap, 0, 0, side, side, c_ulong(0xFFFFFFFF))
         self.api.FPDF_RenderPageBitmap(bitmap, self.handle, *map(round, place), (turns - self.rotation) % 4, flags)
         pixels = ctypes.string_at(self.api.FPDFBitmap_GetBuffer(bitmap), 4 * side * side)
         self.api.FPDFBitmap_Destroy(bitmap)
-        return bytes(map(min, pixels[0::4], pixels[1::4], pixels[2::4]))
+        blue, green, red = pixels[0::4], pixels[1::4], pixels[2::4]
+        return blue if blue == green == red else bytes(map(min, blue, green, red))
 
     def close(self) -> None:
         self.api.FPDF_ClosePage(self.handle)

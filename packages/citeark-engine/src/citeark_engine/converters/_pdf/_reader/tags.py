@@ -4,7 +4,7 @@ import ctypes
 from collections.abc import Iterator
 from ctypes import byref, c_float, c_ulong
 
-from .pdfium import Handle, PdfPage
+from .pdfium import Handle, PdfPage, to_handle
 from .shapes import Rect, Run, Word, by_baseline, joined
 from .text import plain
 
@@ -24,11 +24,11 @@ class TagReader:
 
     def tables(self) -> list[list[list[StatedCell]]]:
         api = self.api
-        tree = Handle(api.FPDF_StructTree_GetForPage(self._page.handle))
+        tree = to_handle(api.FPDF_StructTree_GetForPage(self._page.handle))
         if not tree:
             return []
         roots = (
-            Handle(api.FPDF_StructTree_GetChildAtIndex(tree, i)) for i in range(api.FPDF_StructTree_CountChildren(tree))
+            to_handle(api.FPDF_StructTree_GetChildAtIndex(tree, i)) for i in range(api.FPDF_StructTree_CountChildren(tree))
         )
         found = [table for root in roots if root for table in self._find(root, ("Table",))]
         if found:
@@ -47,7 +47,7 @@ class TagReader:
     def _children(self, element: Handle) -> Iterator[tuple[Handle, int]]:
         """An element of this page, or else the id of marked content on it, or else -1."""
         for index in range(self.api.FPDF_StructElement_CountChildren(element)):
-            child = Handle(self.api.FPDF_StructElement_GetChildAtIndex(element, index))
+            child = to_handle(self.api.FPDF_StructElement_GetChildAtIndex(element, index))
             yield child, -1 if child else self.api.FPDF_StructElement_GetChildMarkedContentID(element, index)
 
     def _find(self, element: Handle, kinds: tuple[str, ...], depth: int = 0) -> Iterator[Handle]:
@@ -64,7 +64,7 @@ class TagReader:
     def _place_marked_content(self) -> None:
         sides = [c_float() for _ in range(4)]
         for index in range(self.api.FPDFPage_CountObjects(self._page.handle)):
-            item = Handle(self.api.FPDFPage_GetObject(self._page.handle, index))
+            item = to_handle(self.api.FPDFPage_GetObject(self._page.handle, index))
             marked = self.api.FPDFPageObj_GetMarkedContentID(item)
             if marked >= 0 and self.api.FPDFPageObj_GetType(item) == 1:
                 self.api.FPDFPageObj_GetBounds(item, *map(byref, sides))
@@ -74,7 +74,7 @@ class TagReader:
     def _cell(self, element: Handle) -> StatedCell:
         boxes = list(self._content(element))
         top, bottom = min((box.y0 for box in boxes), default=0), max((box.y1 for box in boxes), default=0)
-        near = (word for word in self._words if word.y1 > top and word.y0 < bottom)
+        near = [word for word in self._words if word.y1 > top and word.y0 < bottom]
         runs = [Run([word]) for word in near if any(_is_in(word, box) for box in boxes)]
         text = plain(joined(line) for line in by_baseline(runs))
         return text, self._span(element, b"ColSpan"), self._span(element, b"RowSpan"), self._kind(element) == "TH"
@@ -82,8 +82,8 @@ class TagReader:
     def _span(self, element: Handle, name: bytes) -> int:
         number = c_float()
         for index in range(self.api.FPDF_StructElement_GetAttributeCount(element)):
-            attributes = Handle(self.api.FPDF_StructElement_GetAttributeAtIndex(element, index))
-            value = Handle(self.api.FPDF_StructElement_Attr_GetValue(attributes, name))
+            attributes = to_handle(self.api.FPDF_StructElement_GetAttributeAtIndex(element, index))
+            value = to_handle(self.api.FPDF_StructElement_Attr_GetValue(attributes, name))
             if (
                 value
                 and self.api.FPDF_StructElement_Attr_GetNumberValue(value, byref(number))

@@ -28,7 +28,7 @@ class Text:
                 start = len(self.text)
                 for word in line.words:
                     end = start + len(word.text)
-                    if _LOCATED(word.text):
+                    if not word.text.isalpha() and _LOCATED(word.text):
                         self.words.append((start, end, sheet.page, sheet.share(word)))
                     start = end + 1
             self.text += line.text

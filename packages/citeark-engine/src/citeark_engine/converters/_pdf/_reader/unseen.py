@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import takewhile
 
 from .drawings import DrawingReader, common
-from .pdfium import FAINT, Colour, Handle, PdfPage, colour_of, layer_of
+from .pdfium import FAINT, Colour, Handle, PdfPage, colour_of, layer_of, to_handle
 from .shapes import Rect
 
 _MOST_FALSE_ALARMS = 6
@@ -24,10 +24,11 @@ class Sight:
         self.api, self._page, self._drawings = page.api, page, drawings
         self._false_alarms = 0
         self._layers: dict[int, bool] = {}
-        self._pale: dict[int | None, bool] = {}
         self._alike: dict[Colour, list[Rect]] = {}
         self._evident: set[Colour] = set()
         """Colours that neither the paper nor anything on it has."""
+        self.pale: set[int | None] = set()
+        """Those of the text objects that `hides` was asked about whose fill is white, or nearly."""
         self.undrawn: set[int | None] = set()
         """Text objects that are not meant to be drawn, as OCR leaves them over a scan."""
 
@@ -38,7 +39,7 @@ class Sight:
         So one of the two is moved aside.
         """
         drawings = self._drawings
-        covers = [*drawings.covers, *((len(drawings.texts), Handle(), box, ()) for box in annotations)]
+        covers = [*drawings.covers, *((len(drawings.texts), None, box, ()) for box in annotations)]
         texts = drawings.texts if covers else []
         middles = sorted(((y0 + y1) / 2, index) for index, (_, _, y0, _, y1) in enumerate(texts))
         gone: set[int | None] = set()
@@ -60,9 +61,9 @@ class Sight:
             lifts |= {texts[i][0]: 0.12 * (texts[i][4] - texts[i][2]) for i in inside if cut and i >= before}
             partly += [(owner, shown) for owner in cut]
         for owner in gone:
-            self.api.FPDFPageObj_SetIsActive(Handle(owner), 0)
+            self.api.FPDFPageObj_SetIsActive(to_handle(owner), 0)
         for owner, by in (lifts | dict.fromkeys(gone, 1e5)).items():
-            self.api.FPDFPageObj_Transform(Handle(owner), *map(c_double, (1, 0, 0, 1, 0, by)))
+            self.api.FPDFPageObj_Transform(to_handle(owner), *map(c_double, (1, 0, 0, 1, 0, by)))
         return partly
 
     def _covered(self, under: list[Erasure], cover: Rect) -> list[Erasure]:
@@ -74,15 +75,11 @@ class Sight:
         under = sorted(under, key=lambda text: -text[1].x_overlap(cover) / (text[1].width + 1))
         return list(takewhile(lambda text: self._is_unseen(text[0], common(text[1], cover)), under))
 
-    def is_pale(self, owner: int | None) -> bool:
-        if owner not in self._pale:
-            colour = colour_of(self.api, Handle(owner))
-            self._pale[owner] = colour is not None and min(colour) >= 255 - FAINT
-        return self._pale[owner]
-
     def hides(self, owner: int | None, item: Handle) -> bool:
         """Whether a text object is clipped away, not drawn, in a hidden layer, or in the colour of what is behind."""
-        backdrops = self._drawings.backdrops
+        backdrops, colour = self._drawings.backdrops, colour_of(self.api, item)
+        if colour is not None and colour not in self._evident and min(colour) >= 255 - FAINT:
+            self.pale.add(owner)
         if owner in self._drawings.hidden:
             return True
         if self.api.FPDFPageObj_CountMarks(item) and (layer := layer_of(self.api, item)):
@@ -96,10 +93,9 @@ class Sight:
             self.undrawn.add(owner)
             # The letters may be drawn as a picture or as shapes.
             return not any(_touches(self.box(owner), boxes) for boxes in backdrops.values())
-        colour = colour_of(self.api, item) if mode in (_FILLED, _OUTLINED) else None
-        if colour is None or colour in self._evident:
+        if colour is None or colour in self._evident or mode not in (_FILLED, _OUTLINED):
             return False
-        if min(colour) >= 255 - FAINT:
+        if owner in self.pale:
             box = self.box(owner)
             if not any(_touches(box, boxes) for paint, boxes in backdrops.items() if not _are_alike(paint, colour)):
                 return mode == _FILLED or self._is_unseen(owner, box)

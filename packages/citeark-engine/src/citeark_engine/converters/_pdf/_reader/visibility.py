@@ -34,12 +34,12 @@ def read_shown(page: PdfPage, drawings: DrawingReader, fonts: dict[int | None, F
 def _beside(strokes: list[Rect], pieces: list[Word], turns: int) -> list[tuple[Rect, Rect, list[Word]]]:
     """Each level stroke at the height of some text's middle: as it was given, upright, and that text."""
     ordered = sorted(pieces, key=_BASE) if strokes else []
-    found = []
+    bases, found = list(map(_BASE, ordered)), []
     for stroke in strokes if ordered else ():
         box = stroke.turned(turns) if turns else stroke
         if box.width > 2 * box.height:
             y = box.y
-            near = ordered[bisect_left(ordered, y + 0.5, key=_BASE) : bisect_left(ordered, y + 7, key=_BASE)]
+            near = ordered[bisect_left(bases, y + 0.5) : bisect_left(bases, y + 7)]
             if level := [piece for piece in near if 0.14 * piece.size < piece.base - y < 0.45 * piece.size]:
                 found.append((stroke, box, level))
     return found
@@ -89,7 +89,7 @@ def _add_drawn_minuses(page: PdfPage, pieces: list[Word], drawings: DrawingReade
     """A bar just before a number is its sign, be it a line, a picture, or a glyph that is named as a blank."""
     if not pieces:
         return
-    strokes = [line for line in drawings.lines if max(line.width, line.height) < 16] + drawings.flat_text
+    strokes = [line for line in drawings.lines if line.width < 16 and line.height < 16] + drawings.flat_text
     for stroke, bar, level in _beside(strokes, pieces, turns) if len(strokes) < _MOST_STROKES else ():
         number = next(
             (p for p in level if -0.1 * p.size < p.x0 - bar.x1 < 0.4 * p.size and _STARTS_NUMBER(p.text)), None
