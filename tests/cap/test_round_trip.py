@@ -219,3 +219,16 @@ def test_a_blob_of_a_file_that_was_replaced_is_refused(members, tmp_path):
     path.write_bytes(caps.pack(members | {f"blobs/sha256/{name}": b"other"}))
     with pytest.raises(CapError, match="changed"):
         cap.open_blob(name)
+
+
+def test_one_writer_gives_the_files_that_write_gives_and_checks_each_anew(tmp_path, result):
+    plan, signer = result.plan, caps.SIGNER
+    first, *others = plan.inventory.measurements
+    corrected = evolve(plan.inventory, measurements=(evolve(first, value="12.5"), *others))
+    writer = citeark_cap.Writer(signer=signer)
+    for each in (plan.inventory, plan, plan, corrected, plan):
+        writer.write(each, tmp_path / "kept.cap")
+        citeark_cap.write(each, tmp_path / "fresh.cap", signer=signer)
+        assert (tmp_path / "kept.cap").read_bytes() == (tmp_path / "fresh.cap").read_bytes()
+    with pytest.raises(CapError, match="nowhere"):
+        writer.write(evolve(plan, targets=(evolve(plan.targets[0], measurement="nowhere"),)), tmp_path / "kept.cap")

@@ -13,7 +13,7 @@ from citeark_cap._policy import Policy
 from citeark_cap._reader import read
 from citeark_cap._records import Record
 from citeark_cap._rows import measurement_rows
-from citeark_cap._writer import copy, write
+from citeark_cap._writer import Writer, copy, write
 
 __all__ = [
     "Cap",
@@ -24,6 +24,7 @@ __all__ = [
     "Link",
     "Policy",
     "Record",
+    "Writer",
     "check_chain",
     "copy",
     "diff",

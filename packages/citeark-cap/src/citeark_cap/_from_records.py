@@ -39,6 +39,9 @@ SETS = ("observation_set", "expected_outputs", "result_set")
 _OWN_REFS = ("inventory", "paper", "text", "plan", "code", "reproduction", "comparison")
 _OWN_PREFIXES = ("table", "finding", "data", "procedure", "expects", "attempt", "results", "assessment")
 
+ParsedSets = dict[bytes, dict[str, Any]]
+"""The lines of observation sets that were found well formed, under one version and the same limits."""
+
 
 def _invalid(message: str) -> CapError:
     return CapError("record_invalid", message)
@@ -91,9 +94,12 @@ class _Assembler:
         _, cls, ref_of = BODIES[record.role]
         decode, longest = decoder(cls, SPLIT_OUT.get(cls, ())), self._longest
         if record.role in SETS:
-            if type(body.get("rows")) is not list:
+            # Decoded in place, and into a tuple, which JSON never gives: a line that is kept is decoded once.
+            if type(body.get("rows")) is list:
+                body["rows"] = tuple([decode(row, longest) for row in body["rows"]])
+            if type(body.get("rows")) is not tuple:
                 raise _invalid("A set needs its rows.")
-            value = rows = [decode(row, longest) for row in body["rows"]]
+            value = rows = list(body["rows"])
             self._place(record.role, rows, body.get("at"))
         else:
             value = decode(body, longest)
@@ -183,13 +189,19 @@ class _Assembler:
 
 
 def from_records(
-    lines: Iterable[bytes], kind: Kind, major_version: int, limits: Limits
+    lines: Iterable[bytes], kind: Kind, major_version: int, limits: Limits, parsed: ParsedSets
 ) -> tuple[Content, Names, dict[str, Any]]:
-    """The content, the records by name, and the typed value (or rows) of each known record by ref."""
+    """The content, the records by name, and the typed value (or rows) of each known record by ref.
+
+    `parsed` is drawn on, and added to.
+    """
     assembler = _Assembler(kind, major_version, limits)
     for number, line in enumerate(lines, 1):
         try:
-            assembler.take(_json.loads_object(line, "It", limits.nesting), line)
+            data = parsed.get(line) or _json.loads_object(line, "It", limits.nesting)
+            assembler.take(data, line)
         except CapError as error:
             raise CapError(error.code, f"Record {number}: {error}") from None
+        if data["role"] == "observation_set":
+            parsed[line] = data
     return assembler.finish(), assembler.names, assembler.values

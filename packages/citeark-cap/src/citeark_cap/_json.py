@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import cache
 from typing import Any, NoReturn
 
 from citeark_cap._errors import CapError, shown
@@ -68,7 +69,7 @@ def _parse(text: str) -> tuple[Any, int, list[tuple[str, ...]]]:
         return found
 
     decoder = json.JSONDecoder(
-        object_hook=note_keys, parse_float=_refuse_float, parse_constant=_refuse_float, parse_int=_integer
+        object_hook=note_keys, parse_float=_refuse_float, parse_constant=_refuse_float, parse_int=cache(_integer)
     )
     return *decoder.raw_decode(text), keys
 

@@ -9,7 +9,7 @@ from citeark_cap._archive import RECORDS, Archive, Source, open_archive, reopena
 from citeark_cap._cap import Cap
 from citeark_cap._envelope import LARGEST_ENVELOPE, check_envelope
 from citeark_cap._errors import CapError
-from citeark_cap._from_records import from_records
+from citeark_cap._from_records import ParsedSets, from_records
 from citeark_cap._limits import DEFAULT_LIMITS, Limits
 from citeark_cap._manifest import check_listing, read_manifest
 from citeark_cap._policy import Policy
@@ -51,7 +51,7 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _verify(archive: Archive, source: Source, limits: Limits, policy: Policy | None) -> Cap:
+def _verify(archive: Archive, source: Source, limits: Limits, policy: Policy | None, parsed: ParsedSets) -> Cap:
     # 1. The archive holds what the manifest lists, and nothing else.
     manifest, digest = read_manifest(archive, limits)
     signature_names, withheld = check_listing(archive, manifest)
@@ -79,7 +79,7 @@ def _verify(archive: Archive, source: Source, limits: Limits, policy: Policy | N
     signers = check_signatures()
 
     # 4. The records are well formed, and keep the graph rules.
-    content, names, values = from_records(lines, manifest.kind, manifest.major_version, limits)
+    content, names, values = from_records(lines, manifest.kind, manifest.major_version, limits, parsed)
     check_rules(content, names)
 
     # 5 and 6. Each observed value stands in its evidence, and each verdict follows from those values.
@@ -111,9 +111,13 @@ def read(source: Source, *, policy: Policy | None = None, limits: Limits = DEFAU
     What comes back is intact: unchanged since it was signed, with every verdict following from its evidence.
     Anyone can sign, so it is `trusted` only under a `policy`; one that is not met raises `untrusted`.
     """
+    return read_with({}, source, policy, limits)
+
+
+def read_with(parsed: ParsedSets, source: Source, policy: Policy | None, limits: Limits) -> Cap:
     source = reopenable(source, limits)
     with open_archive(source, limits) as archive, _collector_paused():
-        cap = _verify(archive, source, limits, policy)
+        cap = _verify(archive, source, limits, policy, parsed)
     if policy and (objections := policy.objections(cap)):
         raise CapError("untrusted", " ".join(objections))
     return cap

@@ -80,13 +80,17 @@ def _record(part: str, kind: str, ref: str, role: str, body: dict[str, Any], **e
     return Record(ref, kind, role, part, line)
 
 
-def to_records(content: Content) -> list[Record]:
+def to_records(content: Content, of_inventory: Sequence[Record] = ()) -> list[Record]:
+    """`of_inventory` are the records of its inventory, where they were made before."""
     names = Names()
+    names.add(of_inventory)
     names.measurements = {row.id: row for row in parts_of(content)[0].measurements}
     drafters: tuple[Callable[[Any], Iterator[_Draft]], ...] = (_inventory, _plan, _reproduction)
     for part, value, draft in zip(PARTS, parts_of(content), drafters, strict=True):
         if value is None:
             break
+        if part == "inventory" and of_inventory:
+            continue
         drafts = [*draft(value), *((f"node:{node.id}", node.role, _body(node)) for node in value.nodes)]
         names.add(_record(part, role_of(role).type, ref, role, body) for ref, role, body in drafts)
         for number, relation in enumerate(value.relations, 1):

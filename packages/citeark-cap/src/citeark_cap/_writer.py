@@ -16,13 +16,15 @@ from citeark_cap._cap import Cap
 from citeark_cap._codec import encoder
 from citeark_cap._envelope import make_envelope, signature_name
 from citeark_cap._errors import CapError, shown
+from citeark_cap._from_records import ParsedSets
 from citeark_cap._limits import DEFAULT_LIMITS, Limits
 from citeark_cap._manifest import FORMAT, VERSION, Manifest, Member
 from citeark_cap._privacy import restricted_blobs, without_local_names
-from citeark_cap._reader import read
-from citeark_cap._records import KIND_OF, Content, parts_of
+from citeark_cap._reader import read_with
+from citeark_cap._records import KIND_OF, Content, Record, parts_of
 from citeark_cap._samples import packed_evidence
 from citeark_cap._to_records import to_records
+from citeark_cap.content import Inventory
 from citeark_cap.signing import Signer
 
 _Members = dict[str, tuple[int, Callable[[], Iterable[bytes]]]]
@@ -59,7 +61,7 @@ def _pack(path: Path, members: _Members, compression: int) -> None:
         os.fsync(file.fileno())
 
 
-def _publish(path: str | os.PathLike[str], members: _Members, limits: Limits, digest: str) -> None:
+def _publish(path: str | os.PathLike[str], members: _Members, limits: Limits, digest: str, parsed: ParsedSets) -> None:
     final = Path(path)
     final.parent.mkdir(parents=True, exist_ok=True)
     draft = final.with_name(f".{secrets.token_hex(8)}.cap-draft")
@@ -69,7 +71,7 @@ def _publish(path: str | os.PathLike[str], members: _Members, limits: Limits, di
             limits.ratio_free_bytes, draft.stat().st_size * limits.compression_ratio
         ):
             _pack(draft, members, zipfile.ZIP_STORED)
-        if read(draft, limits=limits).digest != digest:
+        if read_with(parsed, draft, None, limits).digest != digest:
             raise CapError("digest_mismatch", "The CAP was replaced while it was being copied.")
         if final.exists():
             shutil.copymode(final, draft)
@@ -93,28 +95,52 @@ def write(
     This machine's home folder and host name are replaced in notes and reasons. Restricted data is withheld, and so is
     all output of a run that saw it, unless a verdict rests on that output.
     """
-    try:
-        records = b"".join(record.line + b"\n" for record in to_records(without_local_names(content)))
-    except (TypeError, AttributeError, ValueError, RecursionError) as error:
-        raise CapError("record_invalid", f"The content has a value of the wrong type: {error}.") from error
-    _, _, reproduction = parts_of(content)
-    restricted = restricted_blobs(reproduction) if reproduction else set()
-    listed = {RECORDS: Member(size=len(records), sha256=hashlib.sha256(records).hexdigest())}
-    members = {RECORDS: _held(records)}
-    for evidence in packed_evidence(content):
-        listed[BLOBS + evidence.sha256] = Member(size=evidence.size, sha256=evidence.sha256)
-        if evidence.sha256 in restricted:
-            members[WITHHELD + evidence.sha256] = _held(b"")
-        else:
-            members[BLOBS + evidence.sha256] = evidence.size, partial(_blob_chunks, blob_path, evidence.sha256)
-    kind = KIND_OF[type(content)]
-    manifest = _json.dumps(
-        encoder(Manifest)(Manifest(format=FORMAT, version=VERSION, kind=kind, members=listed, links=links or {}))
-    )
-    digest = hashlib.sha256(manifest).hexdigest()
-    signature = {signature_name(signer.public_key): _held(make_envelope(digest, signer))}
-    _publish(path, {MANIFEST: _held(manifest)} | members | signature, limits, digest)
-    return digest
+    return Writer(signer=signer, blob_path=blob_path, limits=limits).write(content, path, links=links)
+
+
+class Writer:
+    """`write` for one study's CAPs. They repeat its inventory, which is then encoded and parsed only once."""
+
+    def __init__(
+        self, *, signer: Signer, blob_path: Callable[[str], Path] | None = None, limits: Limits = DEFAULT_LIMITS
+    ) -> None:
+        self._signer, self._blob_path, self._limits = signer, blob_path, limits
+        self._inventory: Inventory | None = None
+        self._inventory_records: list[Record] = []
+        self._parsed: ParsedSets = {}
+
+    def write(self, content: Content, path: str | os.PathLike[str], *, links: Mapping[str, str] | None = None) -> str:
+        try:
+            records = b"".join(record.line + b"\n" for record in self._records(without_local_names(content)))
+        except (TypeError, AttributeError, ValueError, RecursionError) as error:
+            raise CapError("record_invalid", f"The content has a value of the wrong type: {error}.") from error
+        _, _, reproduction = parts_of(content)
+        restricted = restricted_blobs(reproduction) if reproduction else set()
+        listed = {RECORDS: Member(size=len(records), sha256=hashlib.sha256(records).hexdigest())}
+        members = {RECORDS: _held(records)}
+        for evidence in packed_evidence(content):
+            listed[BLOBS + evidence.sha256] = Member(size=evidence.size, sha256=evidence.sha256)
+            if evidence.sha256 in restricted:
+                members[WITHHELD + evidence.sha256] = _held(b"")
+            else:
+                members[BLOBS + evidence.sha256] = (
+                    evidence.size,
+                    partial(_blob_chunks, self._blob_path, evidence.sha256),
+                )
+        kind = KIND_OF[type(content)]
+        manifest = _json.dumps(
+            encoder(Manifest)(Manifest(format=FORMAT, version=VERSION, kind=kind, members=listed, links=links or {}))
+        )
+        digest = hashlib.sha256(manifest).hexdigest()
+        signature = {signature_name(self._signer.public_key): _held(make_envelope(digest, self._signer))}
+        _publish(path, {MANIFEST: _held(manifest)} | members | signature, self._limits, digest, self._parsed)
+        return digest
+
+    def _records(self, content: Content) -> list[Record]:
+        inventory = parts_of(content)[0]
+        if inventory is not self._inventory:
+            self._inventory, self._inventory_records, self._parsed = inventory, to_records(inventory), {}
+        return to_records(content, self._inventory_records)
 
 
 def copy(cap: Cap, path: str | os.PathLike[str], *, signer: Signer | None = None, withhold: Iterable[str] = ()) -> None:
@@ -128,4 +154,4 @@ def copy(cap: Cap, path: str | os.PathLike[str], *, signer: Signer | None = None
             members[WITHHELD + sha256] = _held(b"")
         if signer:
             members[signature_name(signer.public_key)] = _held(make_envelope(cap.digest, signer))
-        _publish(path, members, cap._limits, cap.digest)
+        _publish(path, members, cap._limits, cap.digest, {})

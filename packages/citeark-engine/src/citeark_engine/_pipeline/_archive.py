@@ -46,7 +46,7 @@ class Archive:
 
     def write(self, content: Inventory | Plan | Reproduction | Comparison, path: Path, links: Mapping[str, str]) -> str:
         """Sign a CAP, and give its digest."""
-        return citeark_cap.write(content, path, signer=self._signer, links=links, blob_path=self._workspace.blobs.path)
+        return self._writer.write(content, path, links=links)
 
     def verify_all(self) -> None:
         for name in self._workspace.state.artifacts:
@@ -67,5 +67,6 @@ class Archive:
         return cap
 
     @cached_property
-    def _signer(self) -> Signer:
-        return self._given_signer or load_or_create_key(self._workspace.key)
+    def _writer(self) -> citeark_cap.Writer:
+        signer = self._given_signer or load_or_create_key(self._workspace.key)
+        return citeark_cap.Writer(signer=signer, blob_path=self._workspace.blobs.path)
