@@ -27,8 +27,11 @@ _NO_NUMBER = re.compile(
 )
 POWER_OF_TWO = re.compile(r"2\^\{([-−]?[1-9][0-9]?)\}")
 _ONE_OF = re.compile(r"1 ?/ ?[0-9,]+")
+_WORKED_OUT = re.compile(r"[0-9]+ ?/ ?[0-9,]+ ?(?=[≈=])")
+_LONE_COMMA = re.compile(r"[-−–<>]? ?(?:0,[0-9]+|[0-9]+,[0-9]{1,2}) ?%?\**")
 # Letters that mark groups which differ, as in 12.3ab.
 _GROUP_LETTERS = re.compile(r"(?<=[0-9])(?:[a-fA-F]{1,4}|ns|NS)(?=$| ?[±(])")
+_LETTER = re.compile(r"[^\W\d]")
 _WORD = re.compile(r"[^\W\d_]+")
 _NAME = re.compile(r"([^\s=:,;()][^=:,;()]{0,24}?(?:\([^()]{1,20}\))?) ?[=:] ?$|(?<![^\s(\[])([^\W\d]\S{0,8}) ?$")
 _STATISTIC = re.compile(
@@ -68,7 +71,7 @@ def read_cell(
     if (power := POWER_OF_TWO.fullmatch(text)) and (powers_of_two or len(power[1]) > 1):
         value = format(Decimal(2) ** int(power[1].replace("−", "-")), "f")
         return [CellNumber(PrintedNumber(0, len(text), len(text), value))]
-    if worked_out := re.match(r"[0-9]+ ?/ ?[0-9,]+ ?(?=[≈=])", text):
+    if worked_out := _WORKED_OUT.match(text):
         text = " " * worked_out.end() + text[worked_out.end() :]  # 1/168 ≈ 0.006 is one number
     if len(text) > _LONGEST_CELL or (_NO_NUMBER.search(text) and not (one_of and _ONE_OF.fullmatch(text))):
         return []
@@ -76,7 +79,7 @@ def read_cell(
         text = _GROUP_LETTERS.sub(lambda match: "*" * len(match[0]), text)
     if not _PLAIN_CHARACTERS.fullmatch(text) and not re.search(r"CI|IC|(?i:interval|range|IQR)|\[", headers):
         text = _REFERENCE.sub(lambda match: "§" * len(match[0]), text)
-    is_lone_comma = not decimal_comma and re.fullmatch(r"[-−–<>]? ?(?:0,[0-9]+|[0-9]+,[0-9]{1,2}) ?%?\**", text)
+    is_lone_comma = not decimal_comma and _LONE_COMMA.fullmatch(text)
     visible = hide_degrees_of_freedom(text)
     numbers = read_numbers(
         visible, decimal_comma=decimal_comma or bool(is_lone_comma), in_cell=True, own_powers=own_powers
@@ -104,6 +107,8 @@ def read_cell(
 
 def _names_of(text: str, numbers: list[PrintedNumber]) -> list[str | None] | None:
     """The name before each number (`p = 0.03`), or None if the cell is words that happen to hold digits."""
+    if not _LETTER.search(text):
+        return [None] * len(numbers)
     names: list[str | None] = []
     at = 0
     for number in numbers:

@@ -1,7 +1,7 @@
 """What kind of quantity a number is, from its unit and the words that name it. It chooses the default tolerance."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from functools import lru_cache
 
@@ -10,44 +10,45 @@ from citeark_engine._numbers._grammar import PrintedNumber
 from citeark_engine._numbers._metrics import Metric, metrics_in
 from citeark_engine._numbers._units import MEMORY_UNITS, TIME_UNITS
 
-_P_VALUE = re.compile(
+_Finder = Callable[[str], re.Match[str] | None]
+
+
+def _finder(pattern: str) -> _Finder:
+    """Headers come round again in every cell."""
+    return lru_cache(maxsize=512)(re.compile(pattern).search)
+
+
+def _named(find: _Finder, names: Sequence[str]) -> bool:
+    return any(map(find, names))
+
+
+_P_VALUE = _finder(
     r"(?i)\b[pq][- _]?val(?:ues?|or|eur)?\b|\bp[- ]?wert|\bval(?:or|eur)[- ](?:de )?p\b|\bpr? ?\(>"
     r"|^(?:adj\w*\.? |corr\w*\.? |\w+ )?p(?:[_ -]?\(?(?:adj|corr|fdr|bonf|holm|trend|for |interaction).*)?\W*$"
     r"|^(?:sig\.?|fdr)$"
 )
-_COUNT = re.compile(
+_COUNT = _finder(
     r"(?i)^#|\b(?:num(?:ber|\.)?|n[uú]mero|nombre|anzahl) (?:of|de|der)\b|\bno\. (?:of )?\w|^n[.o°º]*$|\bcounts?\b"
     r"|^(?:total |sample )?(?:n|number|size|cases|frequency)$|(?<!\w)n ?[(/]"
 )
-_AVERAGE = re.compile(r"(?i)\b(?:mean|average|avg|median|expected|per|estimated)\b")
-_COMPUTING = re.compile(
+_AVERAGE = _finder(r"(?i)\b(?:mean|average|avg|median|expected|per|estimated)\b")
+_COMPUTING = _finder(
     r"(?i)\b(?:run(?:ning)?[- ]?times?|wall[- ]?(?:clock|time)|latency|throughput|speed-?up|elapsed|[cg]pus?|fps"
     r"|(?:comp\.|(?:comput|train|inferenc|execut|process|solv|fitt|build|compil|search|query|decod|sampl)\w*)"
     r" (?:time|took|takes))\b"
 )
-_PLAIN_TIME = re.compile(r"(?i)^(?:total |avg\.? |average |mean )?time\W*(?:[(\[,/]|$)")
-_TABLE_OF_RUN_TIMES = re.compile(
+_PLAIN_TIME = _finder(r"(?i)^(?:total |avg\.? |average |mean )?time\W*(?:[(\[,/]|$)")
+_TABLE_OF_RUN_TIMES = _finder(
     r"(?i)^(?:table \S+ )?(?:run(?:ning)?|wall[- ]?clock|comput\w+|execution|[cg]pu)[- ]?times? (?!and |vs)"
     rf".*\bin (?:{'|'.join(sorted(TIME_UNITS))})\)"
 )
-_MEMORY = re.compile(r"(?i)\b(?:(?:peak|gpu|cpu) mem(?:ory)?|memory (?:use|usage|footprint)|v?ram)\b")
-_CHANGE = re.compile(
+_MEMORY = _finder(r"(?i)\b(?:(?:peak|gpu|cpu) mem(?:ory)?|memory (?:use|usage|footprint)|v?ram)\b")
+_CHANGE = _finder(
     r"(?i)Δ|∆|\b(?:change|diff(?:erence|\.)?|gain|improve\w*|increase\w*|decrease\w*|reduc\w+|effect|relative"
     r"|sd|std|cv|rsd)\b"
 )
-_LOGARITHM = re.compile(r"(?i)\b(?:log|ln)(?:\b|[0-9_₂])")
-_SIZE = re.compile(r"(?i)\b(?:param\w*|flops|epochs?|steps|time|size|lr|df|se)\b")
-
-
-@lru_cache(maxsize=4096)
-def _search(pattern: re.Pattern[str], name: str) -> str | None:
-    """Headers come round again in every cell."""
-    match = pattern.search(name)
-    return match[0] if match else None
-
-
-def _named(pattern: re.Pattern[str], names: Sequence[str]) -> bool:
-    return any(_search(pattern, name) for name in names)
+_LOGARITHM = _finder(r"(?i)\b(?:log|ln)(?:\b|[0-9_₂])")
+_SIZE = _finder(r"(?i)\b(?:param\w*|flops|epochs?|steps|time|size|lr|df|se)\b")
 
 
 def _nearest_metric(names: Sequence[str]) -> Metric | None:
@@ -55,7 +56,7 @@ def _nearest_metric(names: Sequence[str]) -> Metric | None:
     for name in names:
         if metrics := metrics_in(name):
             return next((metric for metric in metrics if metric.quantity != "other"), metrics[0])
-        if _search(_SIZE, name):
+        if _SIZE(name):
             break
     return None
 
@@ -105,9 +106,9 @@ def _is_computing_time(unit: str | None, names: Sequence[str], context: str) -> 
         return False
     if _named(_COMPUTING, names):
         return bool(unit) or not (_counts(names) or _proportion_in(names))
-    if unit is None and _search(_TABLE_OF_RUN_TIMES, context):
+    if unit is None and _TABLE_OF_RUN_TIMES(context):
         return not (any(map(names_a_measure, names)) or _proportion_in(names)) or plain_time
-    return (unit in TIME_UNITS or plain_time) and bool(_search(_COMPUTING, context))
+    return (unit in TIME_UNITS or plain_time) and bool(_COMPUTING(context))
 
 
 def names_p_value(header: str) -> bool:
@@ -116,18 +117,16 @@ def names_p_value(header: str) -> bool:
 
 def names_a_measure(header: str) -> bool:
     """Whether a header says for itself what its numbers are, so that the caption need not."""
-    patterns = (_P_VALUE, _COUNT, _COMPUTING, _MEMORY, _SIZE, _CHANGE)
+    finders = (_P_VALUE, _COUNT, _COMPUTING, _MEMORY, _SIZE, _CHANGE)
     is_no_share = any(metric.quantity != "proportion" for metric in metrics_in(header))
-    return is_no_share or any(pattern.search(header) for pattern in patterns)
+    return is_no_share or any(find(header) for find in finders)
 
 
 def takes_unit(header: str, unit: str) -> bool:
     """Whether a row's unit can be that of this column: `MB` under `Size` or `Drug`, but not under `p` or `n`."""
-    if unit in MEMORY_UNITS and (header.lower() == "size" or _search(_MEMORY, header)):
+    if unit in MEMORY_UNITS and (header.lower() == "size" or _MEMORY(header)):
         return True
-    return (unit in TIME_UNITS and bool(_search(_PLAIN_TIME, header) or _search(_COMPUTING, header))) or (
-        not names_a_measure(header)
-    )
+    return (unit in TIME_UNITS and bool(_PLAIN_TIME(header) or _COMPUTING(header))) or (not names_a_measure(header))
 
 
 def sole_proportion_in(caption: str) -> str | None:

@@ -10,7 +10,7 @@ _BLOCK_MARKUP = re.compile(r"[#>|]|~~~")
 
 
 def _escape(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", text.replace("\n", " "))
+    return _MARKUP.sub(lambda match: "\\" + match[0], text.replace("\n", " "))
 
 
 def _fenced(text: str, language: str = "") -> str:

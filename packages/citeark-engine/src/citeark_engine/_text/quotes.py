@@ -14,6 +14,7 @@ from citeark_engine._document import UNREADABLE, Block, Cell, Document, Word
 
 _SUPERSCRIPTS = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_START, _END = attrgetter("start"), attrgetter("end")
 _SHIFTED = re.compile(r"([\^_])\{([^{}]*)\}")
 _SYMBOLS = {
     "\\pm": "±",
@@ -166,7 +167,7 @@ def find_quote(document: Document, quote: str, *, page: int | None = None) -> tu
 
 def _words_in(source: Block | Cell, start: int, end: int) -> tuple[Word, ...]:
     words = source.words
-    return words[bisect_right(words, start, key=attrgetter("end")) : bisect_left(words, end, key=attrgetter("start"))]
+    return words[bisect_right(words, start, key=_END) : bisect_left(words, end, key=_START)]
 
 
 def place_of(source: Block | Cell, start: int, end: int) -> tuple[int | None, Box | None]:

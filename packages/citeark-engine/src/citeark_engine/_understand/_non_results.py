@@ -14,8 +14,12 @@ _ADDRESS = re.compile(
     r"(?:https?://|www\.|doi: ?|arXiv: ?|\b10\.[0-9]{4,}/)\S+"
     r"|(?<!\S)\S{1,64}@\S{1,99}\.[a-z]{2,}"
 )
-_DATE = re.compile(DATE)
-_MAY_HOLD_DATE = re.compile(r"[0-9][-/][0-9]+[-/][0-9]|(?:19|20)[0-9]{2}|Ja|Fe|Ma[ry]|Apr|Ju|Aug|Sep|Oct|Nov|Dec")
+_DATE = re.compile(rf"(?=[0-9]|\b\w)(?:{DATE})")
+# Where every alternative begins with a literal, the search skips to those.
+_MAY_HOLD_DATE = re.compile(
+    r"-(?<=[0-9].)[0-9]+[-/][0-9]|/(?<=[0-9].)[0-9]+[-/][0-9]|19[0-9]{2}|20[0-9]{2}"
+    r"|Ja|Fe|Ma[ry]|Apr|Ju|Aug|Sep|Oct|Nov|Dec"
+)
 # The volume and pages of a work that is cited in full: "2012;307:704–12" and "Medicine, 38, 18–27."
 _JOURNAL_PAGES = re.compile(
     r"[,;](?:(?<=(?:19|20)[0-9]{2}.)|(?<=[a-z],)) ?[0-9]{1,4}(?: ?\([0-9]{1,2}\))?"

@@ -15,9 +15,9 @@ _LABEL = re.compile(
     r"(?![^\W_])\s*(?P<rest>.*)",
     re.I,
 )
-_FILE_TYPE = re.compile(r"\((?:[\d.]+ [KM]B )?(?:XLSX?|DOCX?|PDF|CSV|TXT|RTF|TIFF?|EPS|ZIP)\)").fullmatch
+_FILE_TYPE = r"\((?:[\d.]+ [KM]B )?(?:XLSX?|DOCX?|PDF|CSV|TXT|RTF|TIFF?|EPS|ZIP)\)"
 _MARKED_NUMBER = re.compile(r"\d+[.:](?!\d)").match
-_VALUE = re.compile(r"[-−]?\d[\d.,]*%?").fullmatch
+_VALUE = r"[-−]?\d[\d.,]*%?"
 CONTINUED = re.compile(r"\b(?:cont(?:inued|inuation|inuação|inuación|inua|'?d|\.)|cont$|fortsetzung|suite\b)", re.I)
 
 
@@ -57,7 +57,7 @@ def find_captions(sheet: Sheet, body: Body) -> list[Caption]:
         if not rest and _is_cell(run, sheet):
             continue
         # A list of supplementary files gives each one's type on a line of its own.
-        if match["number"][0] == "S" and any(_FILE_TYPE(other.text) for other in sheet.runs):
+        if match["number"][0] == "S" and any(re.fullmatch(_FILE_TYPE, other.text) for other in sheet.runs):
             continue
         runs, lines = _grow(run, sheet, body, [other for other in starts if other is not run], bare=len(rest) < 2)
         name = (match["table"] or "Figure").replace(" ", "")
@@ -99,7 +99,7 @@ def _inside_paragraph(run: Run, sheet: Sheet, body: Body) -> bool:
 def _is_cell(run: Run, sheet: Sheet) -> bool:
     """A replication's table may name its rows or columns after the first paper's figures and tables."""
     after = next((other for other in sheet.runs if other.order == run.order + 1), None)
-    if after and abs(after.base - run.base) < 1 and after.x0 > run.x1 and _VALUE(after.text):
+    if after and abs(after.base - run.base) < 1 and after.x0 > run.x1 and re.fullmatch(_VALUE, after.text):
         return True
     across = [rule for rule in sheet.drawings.rules if rule.x0 < run.x0 + 2 and run.x1 < rule.x1 + 2]
     above = max((rule for rule in across if rule.y0 < run.y), key=lambda rule: rule.y0, default=None)

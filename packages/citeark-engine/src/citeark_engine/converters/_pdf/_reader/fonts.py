@@ -4,10 +4,12 @@ import re
 
 from .shapes import Font
 
-_BOLD = re.compile(r"bold|black|heavy|demi|medi(?!um)|cmbx|cmb\d|sfbx|sfsx|[-.]bd?i?(?:\+\w+)?$|[a-z]TB$", re.I)
-_ITALIC = re.compile(r"ital|obli|cmti|sfti|[-.]b?it?(?:\+\w+)?$", re.I)
-_MONO = re.compile(r"mono|courier|consol|cmtt|sftt|txtt|nimbusmon|menlo|berasansm|typewriter|code", re.I)
-_MATH = re.compile(r"math|cmmi|cmsy|cmex|msbm|msam|symbol|[tp]xmi|[tp]xsy|[tp]xex|mtmi|mtsy", re.I)
+# These are matched in lower case: a pattern that ignores case takes far longer to compile.
+_BOLD = re.compile(r"bold|black|heavy|demi|medi(?!um)|cmbx|cmb\d|sfbx|sfsx|[-.]bd?i?(?:\+\w+)?$|[a-z]tb$")
+_ITALIC = re.compile(r"ital|obli|cmti|sfti|[-.]b?it?(?:\+\w+)?$")
+_MONO = re.compile(r"mono|courier|consol|cmtt|sftt|txtt|nimbusmon|menlo|berasansm|typewriter|code")
+_MATH = re.compile(r"math|cmmi|cmsy|cmex|msbm|msam|symbol|[tp]xmi|[tp]xsy|[tp]xex|mtmi|mtsy")
+_HANGING = re.compile(r"cmex|[tp]xex|mathextension")
 _ITALIC_FLAG, _BOLD_FLAG = 1 << 6, 1 << 18
 
 # These fonts have fixed encodings, which PDF writers map to the wrong letters: Symbol as Word embeds it, in the
@@ -45,13 +47,15 @@ _PUBLISHERS_RESPELLINGS = {
 def describe_font(name: str, flags: int) -> Font:
     if name[6:7] == "+":  # The tag of a subset.
         name = name[7:]
+    lower = name.lower()
     font = Font(
         name,
-        bold=bool(_BOLD.search(name) or flags & _BOLD_FLAG),
-        italic=bool(_ITALIC.search(name) or flags & _ITALIC_FLAG),
-        mono=bool(_MONO.search(name)),
-        math=bool(_MATH.search(name)),
+        bold=bool(_BOLD.search(lower) or flags & _BOLD_FLAG),
+        italic=bool(_ITALIC.search(lower) or flags & _ITALIC_FLAG),
+        mono=bool(_MONO.search(lower)),
+        math=bool(_MATH.search(lower)),
     )
+    font.hangs = bool(_HANGING.search(lower))
     if known := _PUBLISHERS_RESPELLINGS.get(name) or _PUBLISHERS_RESPELLINGS.get(name[:10]):  # Or with a suffix.
         font.respelling = dict(zip(*known, strict=True))
     for pattern, wrong, right in _RESPELLINGS:

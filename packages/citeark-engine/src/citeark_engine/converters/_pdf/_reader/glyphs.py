@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Sequence
 from ctypes import byref, c_double, c_float, c_int, c_ulong
 from functools import cached_property
+from struct import Struct
 
 from .fonts import describe_font
 from .pdfium import PdfPage, to_handle
@@ -24,9 +25,7 @@ _FUNCTION_WORDS = frozenset(
     """The the This this We we of and to in is on at or that for from with are was were by as an be
     da de do das des dos que em""".split()  # noqa: SIM905
 )
-_COMMON_WORD = re.compile(r"\b(?:the|and|of|in|de|und|Table)\b")
-# TeX's large operators and brackets hang from their baseline.
-_HANGING = re.compile(r"cmex|[tp]xex|mathextension", re.I).search
+_COMMON_WORD = r"\b(?:the|and|of|in|de|und|Table)\b"
 _SPELLING = {"\x02": "-", "\xad": "-", "∆": "Δ", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
 _SPELLING |= dict.fromkeys("\u200b\u200c\u200d\u2060\ufeff", "")
 _CORK_LIGATURES = dict(enumerate(("ff", "fi", "fl", "ffi", "ffl"), 27))
@@ -37,6 +36,7 @@ _PADS = frozenset("0123456789-−")
 _MOST_LOOKS = 60
 _BEFORE_DIGIT = re.compile(r" ?[.\d]").match
 _LEAST_SIZE = 1
+_SIX_FLOATS = Struct("6f").unpack
 _INK = (c_double * 4)()
 _TO_INK = [byref(_INK, 8 * side) for side in range(4)]
 SLANTED, _CLIPPED = -1, -2
@@ -154,7 +154,7 @@ class GlyphReader:
                 x0, x1 = ((box[3], box[1]), (-box[2], -box[0]), (-box[1], -box[3]))[turns - 1]
             char = self._text[index]
             # Most glyphs have been seen before, at this width, and only carry their piece on.
-            is_known = abs(font.widths.get(char, 9) * size - x1 + x0) < 0.01 and not (unmapped or self._erasures)
+            is_known = -0.01 < font.widths.get(char, 9) * size - x1 + x0 < 0.01 and not (unmapped or self._erasures)
             if is_known and piece and style is last and -0.1 < x0 - piece.x1 < 0.14 * size and owner not in padding:
                 drawn.append((char, x0, base, owner))
                 piece.text += char
@@ -233,7 +233,7 @@ class GlyphReader:
     @cached_property
     def _bitmap_text_fonts(self) -> set[Font]:
         """TeX's bitmap fonts have no names or maps. Those for text are in ASCII, if the page's words bear it out."""
-        if not _COMMON_WORD.search(self._text):
+        if not re.search(_COMMON_WORD, self._text):
             return set()
         used: dict[Font, set[str]] = {}
         for index, char in enumerate(self._text):
@@ -303,7 +303,7 @@ class GlyphReader:
     def _style(self, owner: int | None, index: int) -> Style:
         api, page = self.api, self._page
         api.FPDFText_GetMatrix(page, index, self._to_matrix)
-        a, b, c, d, x, y = self._matrix[:]
+        a, b, c, d, x, y = _SIX_FLOATS(self._matrix)
         if b:  # Level text has one baseline.
             api.FPDFText_GetCharOrigin(page, index, *self._origin)
             x, y = self._x.value, self._y.value
@@ -323,7 +323,7 @@ class GlyphReader:
             size = self._bitmap_size(index, size)
         is_unnamed = api.FPDFText_HasUnicodeMapError(page, index) == 1
         may_hang = turns >= 0 and (is_unnamed or self._text[index] == "√")
-        if (font.math and _HANGING(font.name)) or (may_hang and _hangs(self._ink(index, turns), base, size)):
+        if font.hangs or (may_hang and _hangs(self._ink(index, turns), base, size)):
             base += 0.78 * size
         unmapped = is_unnamed or bool(font.respelling)
         # A font may have any scale of its own, so the size alone does not tell a speck.

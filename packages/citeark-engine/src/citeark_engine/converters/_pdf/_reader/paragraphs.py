@@ -6,7 +6,7 @@ from .prose import Body
 from .shapes import Rect, Run, Sheet, around, by_baseline, joined
 
 _NUMBERED = re.compile(r"(\d{1,2}(?:\.\d{1,2}){0,3}|[A-H](?:\.\d{1,2})+|[IVX]+(?=\.)|[A-H](?=\.? [A-Z]))\.? +[^\W\d_]")
-_ITEM = re.compile(r"[•◦▪●∙] ?|\[\d{1,3}\] ")
+_BULLETS, _ITEM_NUMBER = "•◦▪●∙", re.compile(r"\[\d{1,3}\] ")
 _EQUATION_NUMBER = re.compile(r"\((?:[A-Z]\.?)?\d{1,3}(?:\.\d+)?[a-z]?\)$")
 _WORD = re.compile(r"(?<![\w{])[^\W\d_]{3,}(?![\w(])")
 _RELATIONS = frozenset("=≤≥<>∈∑∫≈∝←→")
@@ -31,7 +31,7 @@ class Paragraph(Rect):
 def find_paragraphs(sheet: Sheet, body: Body) -> list[Paragraph]:
     paragraphs: list[Paragraph] = []
     for line in _lines(sheet):
-        above = next((p for p in reversed(paragraphs[-12:]) if p.x_overlap(line) > 0), None)
+        above = _above(line, paragraphs)
         if above and not line.sideways and _continues(above, line, body):
             above.add(line)
         else:
@@ -70,6 +70,13 @@ def _lines(sheet: Sheet) -> list[Run]:
     return lines
 
 
+def _above(line: Run, paragraphs: list[Paragraph]) -> Paragraph | None:
+    for paragraph in reversed(paragraphs[-12:]):
+        if paragraph.x_overlap(line) > 0:
+            return paragraph
+    return None
+
+
 def _continues(paragraph: Paragraph, line: Run, body: Body) -> bool:
     last, size = paragraph.lines[-1], line.size
     step = line.base - last.base
@@ -77,7 +84,7 @@ def _continues(paragraph: Paragraph, line: Run, body: Body) -> bool:
         return paragraph.lines[0].prose and not last.sideways  # A fraction or a tall symbol within the line.
     if abs(last.size - size) > 0.08 * size or step > max(1.22 * body.pitch * size / body.size, 1.45 * size):
         return False
-    if _ITEM.match(line.text):
+    if line.text[0] in _BULLETS or _ITEM_NUMBER.match(line.text):
         return False
     if line.text[0].islower() and last.prose and last.text[-1] not in ".:":
         return True

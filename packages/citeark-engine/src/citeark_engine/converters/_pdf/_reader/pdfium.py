@@ -7,7 +7,7 @@ of calls that are made for every word. With no declared arguments, an address mu
 import ctypes
 import os
 from collections.abc import Callable
-from ctypes import byref, c_double, c_float, c_int, c_uint, c_ulong, c_void_p
+from ctypes import byref, c_double, c_float, c_int, c_ulong, c_void_p
 from functools import cache
 
 from .hints import Any
@@ -46,7 +46,7 @@ _PAINTING = (3, 4, 5, 6, 7, 8, 13, 15, 28)
 """The kinds of annotation that may paint over the page: text boxes, shapes, stamps, ink and redactions."""
 _WITH_ANNOTATIONS = 1
 _LAYER = "OC\0".encode("utf-16-le")
-_COLOUR = (c_uint * 4)()
+_COLOUR = ctypes.create_string_buffer(16)
 _TO_RED, _TO_GREEN, _TO_BLUE, _TO_ALPHA = (byref(_COLOUR, 4 * part) for part in range(4))
 _NAME, _NAME_ROOM, _TO_NAME_SIZE = ctypes.create_string_buffer(len(_LAYER)), c_ulong(len(_LAYER)), byref(c_ulong())
 _PASSWORD_ERRORS = (4, 5)
@@ -79,6 +79,7 @@ def _load(bindings: str) -> Any:
     library: Any = ctypes.PyDLL(f"{bindings}/{names[0]}") if names else _Bindings()
     for name in _RETURN_HANDLES:
         getattr(library, name).restype = c_void_p
+    library.FPDFText_GetLooseCharBox.restype = library.FPDFText_GetMatrix.restype = None
     library.FPDFText_GetFontSize.restype = c_double
     # Version 2 of the configuration, with no font folders: what is read must not depend on what is installed.
     library.FPDF_InitLibraryWithConfig(byref(_Configuration(2, _NO_FOLDERS)))
@@ -89,7 +90,7 @@ def colour_of(api: Any, item: Handle) -> Colour | None:
     """An object's fill as it would look on white paper. None for a pattern."""
     if not api.FPDFPageObj_GetFillColor(item, _TO_RED, _TO_GREEN, _TO_BLUE, _TO_ALPHA):
         return None
-    return _on_white(bytes(_COLOUR))
+    return _on_white(_COLOUR.raw)
 
 
 @cache

@@ -9,7 +9,7 @@ from .shapes import Run, Word
 
 RUN_GAP = 0.8
 """A gap wider than this many times the text's size ends a run."""
-_LEFT = attrgetter("x0")
+_LEFT, _MAIN_BASE = attrgetter("x0"), attrgetter("main.base")
 _ACCENTS = dict(
     zip("˛´`¨ˆ˜¸ˇ˘˚¯˙˝", "\u0328\u0301\u0300\u0308\u0302\u0303\u0327\u030c\u0306\u030a\u0304\u0307\u030b", strict=True)
 )
@@ -22,7 +22,7 @@ _THOUSANDS = r"[^\d(\[{,]*([1-9]\d{0,2}(?:,\d{3})+)(?:\.\d+)?[^\d\]}]*"
 
 
 def build_runs(pieces: list[Word]) -> list[Run]:
-    chains = _join_neighbours(_chain(pieces))
+    chains = _join_neighbours(_chain(pieces)) if pieces else []
     return [Run(_spell(chain), chain.order) for chain in chains]
 
 
@@ -72,8 +72,8 @@ def _continues(chain: _Chain, piece: Word, gap: float) -> bool:
 
 def _join_neighbours(chains: list[_Chain]) -> list[_Chain]:
     """Join what the file draws out of order, such as a line's raised marks after the line."""
-    ordered = sorted(chains, key=lambda chain: chain.main.base)
-    bases = [chain.main.base for chain in ordered]
+    ordered = sorted(chains, key=_MAIN_BASE)
+    bases = list(map(_MAIN_BASE, ordered))
     gone: set[_Chain] = set()
     for chain in sorted(chains, key=lambda chain: (-round(chain.main.size), chain.x0)):
         if chain in gone:

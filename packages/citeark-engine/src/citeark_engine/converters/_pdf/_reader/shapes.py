@@ -52,9 +52,9 @@ class Rect:
     def turned(self, turns: int) -> "Rect":
         """Where it is once the plane has been given `turns` quarter turns clockwise."""
         x0, y0, x1, y1 = self.x0, self.y0, self.x1, self.y1
-        for _ in range(turns % 4):
+        if turns & 1:
             x0, y0, x1, y1 = -y1, x0, -y0, x1
-        return Rect(x0, y0, x1, y1)
+        return Rect(-x1, -y1, -x0, -y0) if turns & 2 else Rect(x0, y0, x1, y1)
 
 
 def around(rects: Iterable[Rect]) -> Rect:
@@ -83,6 +83,7 @@ class Font:
         "bold",
         "drawn",
         "gaps_to_try",
+        "hangs",
         "italic",
         "math",
         "mono",
@@ -98,6 +99,8 @@ class Font:
         self.drawn: dict[tuple[str, int], str] = {}
         """What each glyph that has been looked at is, by its name and its size."""
         self.sets_sentences = False
+        self.hangs = False
+        """TeX's large operators and brackets hang from their baseline."""
         self.gaps_to_try = 4
         """How many more gaps before numbers are looked into, while none holds a minus."""
         self.widths: dict[str, float] = {}

@@ -1,6 +1,5 @@
 """A page becomes one sheet for each direction in which it is read: usually one, two with a sideways table."""
 
-import re
 from bisect import bisect_left
 
 from .captions import starts_table_caption
@@ -10,7 +9,7 @@ from .pdfium import PdfPage
 from .runs import build_runs
 from .shapes import Rect, Run, Sheet, Word
 
-_TYPED_RULE = re.compile(r"[-._–—─=·… ]{30,}").fullmatch
+_RULE_MARKS = "-._–—─=·… "
 _ACCENTS = frozenset("ˆ˜¯˙ˇ˘˚")
 
 
@@ -28,7 +27,7 @@ def read_sheets(page: PdfPage, glyphs: GlyphReader, drawings: DrawingReader) -> 
         for turns in own
     ]
     for sheet in sheets:
-        typed = [run for run in sheet.runs if _TYPED_RULE(run.text) and _stands_alone(run, sheet)]
+        typed = [run for run in sheet.runs if len(run.text) >= 30 and _is_typed_rule(run, sheet)]
         sheet.take(typed)
         _take_accents(sheet)
         rules = _without_underlines(sheet.drawings.rules, sheet.runs)
@@ -54,8 +53,10 @@ def _take_accents(sheet: Sheet) -> None:
                     run.text = " ".join(other.text for other in run.words)
 
 
-def _stands_alone(run: Run, sheet: Sheet) -> bool:
+def _is_typed_rule(run: Run, sheet: Sheet) -> bool:
     """A line of only dots or dashes is a rule, unless it leads from a label to its value."""
+    if run.text.strip(_RULE_MARKS):
+        return False
     beside = (other for other in sheet.runs if other is not run and abs(other.base - run.base) < 1)
     return not any(other.x_overlap(run) > -12 for other in beside)
 

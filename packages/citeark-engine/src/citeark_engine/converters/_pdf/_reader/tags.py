@@ -28,7 +28,8 @@ class TagReader:
         if not tree:
             return []
         roots = (
-            to_handle(api.FPDF_StructTree_GetChildAtIndex(tree, i)) for i in range(api.FPDF_StructTree_CountChildren(tree))
+            to_handle(api.FPDF_StructTree_GetChildAtIndex(tree, i))
+            for i in range(api.FPDF_StructTree_CountChildren(tree))
         )
         found = [table for root in roots if root for table in self._find(root, ("Table",))]
         if found:

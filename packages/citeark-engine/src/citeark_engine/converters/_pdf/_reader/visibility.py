@@ -33,15 +33,15 @@ def read_shown(page: PdfPage, drawings: DrawingReader, fonts: dict[int | None, F
 
 def _beside(strokes: list[Rect], pieces: list[Word], turns: int) -> list[tuple[Rect, Rect, list[Word]]]:
     """Each level stroke at the height of some text's middle: as it was given, upright, and that text."""
-    ordered = sorted(pieces, key=_BASE) if strokes else []
-    bases, found = list(map(_BASE, ordered)), []
-    for stroke in strokes if ordered else ():
-        box = stroke.turned(turns) if turns else stroke
-        if box.width > 2 * box.height:
-            y = box.y
-            near = ordered[bisect_left(bases, y + 0.5) : bisect_left(bases, y + 7)]
-            if level := [piece for piece in near if 0.14 * piece.size < piece.base - y < 0.45 * piece.size]:
-                found.append((stroke, box, level))
+    boxes = [(stroke, stroke.turned(turns) if turns else stroke) for stroke in strokes] if pieces else []
+    boxes = [(stroke, box) for stroke, box in boxes if box.x1 - box.x0 > 2 * (box.y1 - box.y0)]
+    ordered = sorted(pieces, key=_BASE) if boxes else []
+    found = []
+    for stroke, box in boxes:
+        y = box.y
+        near = ordered[bisect_left(ordered, y + 0.5, key=_BASE) : bisect_left(ordered, y + 7, key=_BASE)]
+        if near and (level := [piece for piece in near if 0.14 * piece.size < piece.base - y < 0.45 * piece.size]):
+            found.append((stroke, box, level))
     return found
 
 
