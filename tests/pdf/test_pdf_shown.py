@@ -37,12 +37,20 @@ def misnamed(base, glyph, name):
         ("greaterequal", "$", "≥"),
         ("infinity", "1", "∞"),
         ("less", "b", "<"),
+        ("asteriskmath", "\ue000", "∗"),
     ],
 )
 def test_a_sign_is_what_is_drawn_whatever_its_name(tmp_path, glyph, name, sign):
     assert (
         shown(tmp_path, "/F2 10 Tf <04> Tj /F1 10 Tf (150.3) Tj", **misnamed("Symbol", glyph, name)) == f"{sign}150.3"
     )
+
+
+@pytest.mark.parametrize("name", ["Æ", "\ue000", "$"])
+@pytest.mark.parametrize(("glyph", "point"), [("periodcentered", "·"), ("period", ".")])
+def test_a_decimal_point_is_what_is_drawn_whatever_its_name(tmp_path, glyph, point, name):
+    middle = "(0) Tj /F2 10 Tf <04> Tj /F1 10 Tf (54) Tj"
+    assert shown(tmp_path, middle, **misnamed("Times-Roman", glyph, name)) == f"0{point}54"
 
 
 @pytest.mark.parametrize("name", ["2", " ", "\xa0"])

@@ -17,7 +17,7 @@ _ITALIC_FLAG, _BOLD_FLAG = 1 << 6, 1 << 18
 _SYMBOL_CODES = "".join(chr(0xF000 + ord(code)) for code in "-+=<>()%.,*\xb1\xb4\xa3\xb3\xbb\xb0\xb7abcmsD ")
 _RESPELLINGS = (
     (re.compile("symbol", re.I), _SYMBOL_CODES, "−+=<>()%.,∗±×≤≥≈°•αβχμσΔ "),
-    (re.compile(r"matha\d"), "´`˘ˆ“ăąďě«„¨˚˝pq{", "−+±×=<>≤≥≈∼·∗∘()/"),
+    (re.compile(r"matha\d"), "´`˘ˆ“ăąďě«„¨˚˝pq{1", "−+±×=<>≤≥≈∼·∗∘()/′"),
     (re.compile("MSAM"), "6>", "≤≥"),
     (re.compile("cmb?sy|LMMathSymbols", re.I), "⇥⇠⇡⇤\uf8ff⌧01289", "×∼≈∗≤≪′∞∈∀∃"),
     (re.compile("cmmi|LMMathItalic", re.I), "↵✏✓⇡⇢⌧⌘⇠:;", "αϵθπρτηξ.,"),

@@ -12,7 +12,7 @@ from struct import Struct
 from .fonts import describe_font
 from .pdfium import PdfPage, to_handle
 from .shapes import UNREADABLE, Font, Rect, Word
-from .signs import is_bar, may_be_sign, shows_bar, sign_drawn
+from .signs import dot_drawn, is_bar, may_be_sign, shows_bar, sign_drawn
 from .unseen import Erasure, Sight
 
 # PDFium writes a hyphen at the end of a line as U+0002, with no line break after it.
@@ -26,7 +26,7 @@ _FUNCTION_WORDS = frozenset(
     da de do das des dos que em""".split()  # noqa: SIM905
 )
 _COMMON_WORD = r"\b(?:the|and|of|in|de|und|Table)\b"
-_SPELLING = {"\x02": "-", "\xad": "-", "∆": "Δ", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
+_SPELLING = {"\x02": "-", "\xad": "-", "∆": "Δ", "⁄": "/", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
 _SPELLING |= dict.fromkeys("\u200b\u200c\u200d\u2060\ufeff", "")
 _CORK_LIGATURES = dict(enumerate(("ff", "fi", "fl", "ffi", "ffl"), 27))
 _PLOT_MARKS = "●○•■□▲△◆"
@@ -251,7 +251,7 @@ class GlyphReader:
         if char == UNREADABLE:  # Glyphs with no name may all have one code.
             key = (f"{key} {ink.width / size:.2f} {ink.height / size:.2f}", round((base - ink.y) / size * 40))
         if key not in font.drawn:
-            sign = None
+            sign = None if char in "•∙⋅" else dot_drawn(ink, base, size)
             if is_bar(ink, base, size):
                 sign = "−"
             elif may_be_sign(ink, base, size) and self._looks_left:

@@ -11,8 +11,10 @@ _SIDE = 24
 _STRIDE = _SIDE + 8
 _NUDGES = (_STRIDE, _STRIDE - 1, _STRIDE + 1, 0, 2 * _STRIDE)
 _LESS = ((1, 0.06), (0.02, 0.5), (1, 0.94))
-_UPPER_LESS = ((1, 0.05), (0.02, 0.39), (1, 0.73))
-_LOWER_LINES = (((0, 0.96), (1, 0.96)), ((0.02, 0.62), (1, 0.97)))
+_LESS_OR_EQUAL = (
+    *((((1, 0.05), (0.02, 0.39), (1, 0.73)), line) for line in (((0, 0.96), (1, 0.96)), ((0.02, 0.62), (1, 0.97)))),
+    *((((1, 0), (0.02, tip), (1, 2 * tip)), ((0, 1), (1, 1))) for tip in (0.31, 0.35)),  # As in TeX's fonts.
+)
 
 Stroke = tuple[tuple[float, float], ...]
 
@@ -48,8 +50,9 @@ _SIGNS: tuple[tuple[str, float, float, tuple[Stroke, ...]], ...] = (
     *(("±", 0.7, 1.3, (_level(y), ((0.5, 0), (0.5, 2 * y)), _level(0.95))) for y in (0.35, 0.42, 0.49)),
     ("<", 0.75, 1.5, (_LESS,)),
     (">", 0.75, 1.5, (_mirrored(_LESS),)),
-    *(("≤", 0.7, 1.3, (_UPPER_LESS, line)) for line in _LOWER_LINES),
-    *(("≥", 0.7, 1.3, (_mirrored(_UPPER_LESS), _mirrored(line))) for line in _LOWER_LINES),
+    *(("≤", 0.7, 1.3, strokes) for strokes in _LESS_OR_EQUAL),
+    *(("≥", 0.7, 1.3, tuple(map(_mirrored, strokes))) for strokes in _LESS_OR_EQUAL),
+    ("∗", 0.75, 1, (((0.5, 0), (0.5, 1)), ((0.03, 0.26), (0.97, 0.74)), ((0.03, 0.74), (0.97, 0.26)))),
     ("∞", 1.4, 3, (_LOOP, _mirrored(_LOOP))),
     *(("∼", 2, 4.5, (wave,)) for wave in _WAVES),
 )
@@ -59,6 +62,14 @@ def is_bar(ink: Rect, base: float, size: float) -> bool:
     """Whether it has the shape and the height of a minus."""
     is_flat = 0.25 * size < ink.width < 1.15 * size and ink.height < min(0.16 * size, 0.3 * ink.width)
     return is_flat and 0.14 * size < base - ink.y < 0.45 * size
+
+
+def dot_drawn(ink: Rect, base: float, size: float) -> str | None:
+    """A decimal point, on the line or raised, if it is as small and as round as one."""
+    if not 0.06 * size < min(ink.width, ink.height) <= max(ink.width, ink.height) < 0.17 * size:
+        return None
+    height = (base - ink.y) / size
+    return "." if 0 < height < 0.12 else "·" if 0.18 < height < 0.45 else None
 
 
 def may_be_sign(ink: Rect, base: float, size: float) -> bool:
