@@ -73,8 +73,8 @@ class DrawingReader:
     def turned(self, turns: int) -> Drawings:
         drawings = Drawings()
         lines = [line.turned(turns) for line in self.lines] if turns else self.lines
-        drawings.rules = merge_rules([line for line in lines if line.width > line.height])
-        uprights = merge_rules([line.turned(1) for line in lines if line.width <= line.height])
+        drawings.rules = merge_rules([line for line in lines if line.x1 - line.x0 > line.y1 - line.y0])
+        uprights = merge_rules([line.turned(1) for line in lines if line.x1 - line.x0 <= line.y1 - line.y0])
         drawings.uprights = [line.turned(-1) for line in uprights]
         drawings.shades = [shade.turned(turns) for shade in self._shades]
         drawings.art = [art.turned(turns) for art in self._art] if turns else self._art

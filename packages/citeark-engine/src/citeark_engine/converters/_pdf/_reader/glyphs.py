@@ -106,19 +106,20 @@ class GlyphReader:
 
         Its width must show that it hides no gap: roughly for plain words, else by its glyphs' known widths.
         """
-        page, box, last = self._page, self._box, end - 1
-        owner = self._owner_of(page, start)
-        if last > start and owner != self._owner_of(page, last):
+        page, box, owner_of, measure, last = self._page, self._box, self._owner_of, self._measure, end - 1
+        owner = owner_of(page, start)
+        if last > start and owner != owner_of(page, last):
             return False
         turns, base, size, font, unmapped = self._styles.get(owner) or self._style(owner, start)
         if turns or unmapped or self._erasures:
             return False
         text = self._text[start:end]
-        self._measure(page, start, self._to_box)
-        x0, first_x1 = box[0], box[2]
+        measure(page, start, self._to_box)
+        x0 = box[0]
+        x1 = first_x1 = box[2]
         if last > start:
-            self._measure(page, last, self._to_box)
-        x1 = box[2]
+            measure(page, last, self._to_box)
+            x1 = box[2]
         if widest_letter is None:
             try:
                 width = sum(map(font.widths.__getitem__, text))

@@ -73,7 +73,7 @@ def _without_text(edges: dict[Sheet, list[_Edge]], pages: int) -> dict[Sheet, li
 
 
 def _edge_lines(sheet: Sheet) -> list[_Edge]:
-    lines = by_baseline(run for run in sheet.runs if not run.sideways)
+    lines = by_baseline([run for run in sheet.runs if not run.sideways])
     frame = sheet.frame
 
     def outer(lines: list[list[Run]], edge: float, reach: float) -> _Edge:
@@ -110,7 +110,7 @@ def _take_line_numbers(sheet: Sheet) -> None:
                 strips[shift, round((word.x1 + 4 * shift) / 8)].append((word, run))
                 strips[shift + 2, round((word.x0 + 4 * shift) / 8)].append((word, run))
     taken: set[Word] = set()
-    for strip in sorted(strips.values(), key=len, reverse=True):
+    for strip in sorted((strip for strip in strips.values() if len(strip) >= 4), key=len, reverse=True):
         strip = sorted((entry for entry in strip if entry[0] not in taken), key=lambda entry: entry[0].base)
         if len(strip) < 4:
             continue

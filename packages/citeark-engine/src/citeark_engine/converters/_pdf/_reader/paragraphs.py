@@ -114,9 +114,8 @@ def _kind(paragraph: Paragraph, body: Body) -> str:
     text = " ".join(line.text for line in lines)
     if first.prose and len(text) >= 200:
         return "paragraph"
-    words = [word for line in lines for word in line.words]
     spelled = sum(map(len, _WORD.findall(text)))
-    mathematical = any(word.font.math for word in words) or not _RELATIONS.isdisjoint(text)
+    mathematical = not _RELATIONS.isdisjoint(text) or any(word.font.math for line in lines for word in line.words)
     if _EQUATION_NUMBER.fullmatch(text) or (mathematical and spelled < 0.3 * len(text) and not first.prose):
         return "formula"
     if len(text) < 200 and spelled > 0.4 * len(text) and not first.sideways and first.size > 0.85 * body.size:

@@ -46,7 +46,8 @@ def mark_prose(sheet: Sheet, body: Body) -> None:
 
 def _count_words(text: str) -> int:
     """Those in lower case. Each Chinese or Japanese character is one."""
-    return len(_WORD.findall(text)) + (0 if text.isascii() else sum("\u3040" <= char <= "\u9fff" for char in text))
+    may_have_any = not text.isascii() and max(text) >= "\u3040"
+    return len(_WORD.findall(text)) + (sum("\u3040" <= char <= "\u9fff" for char in text) if may_have_any else 0)
 
 
 def _gutter(sheet: Sheet, lines: list[Run], body: Body) -> float | None:

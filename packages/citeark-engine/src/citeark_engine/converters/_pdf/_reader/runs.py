@@ -22,7 +22,7 @@ _THOUSANDS = r"[^\d(\[{,]*([1-9]\d{0,2}(?:,\d{3})+)(?:\.\d+)?[^\d\]}]*"
 
 
 def build_runs(pieces: list[Word]) -> list[Run]:
-    chains = _join_neighbours(_chain(pieces)) if pieces else []
+    chains = _join_neighbours(_chain(pieces))
     return [Run(_spell(chain), chain.order) for chain in chains]
 
 
@@ -60,10 +60,11 @@ def _chain(pieces: list[Word]) -> list[_Chain]:
 
 def _continues(chain: _Chain, piece: Word, gap: float) -> bool:
     main, last = chain.main, chain.pieces[-1]
-    size, shift = max(main.size, piece.size), abs(piece.base - main.base)
+    smaller, size = (main.size, piece.size) if main.size < piece.size else (piece.size, main.size)
+    shift = abs(piece.base - main.base)
     if shift < 0.2 * size and gap > -0.45 * size:
-        return gap < RUN_GAP * size and size < 2.5 * min(main.size, piece.size)
-    if min(main.size, piece.size) < 0.92 * size:
+        return gap < RUN_GAP * size and size < 2.5 * smaller
+    if smaller < 0.92 * size:
         stacked = last.size < 0.92 * size and piece.x0 > last.x0 - 1.5 * size and abs(piece.base - last.base) > 1
         most = 0.8 if main.text[-1] == "*" else 0.62  # Asterisks may be lowered to stand for a value.
         return shift < most * size and gap < 0.45 * size and (gap > -0.45 * size or stacked)

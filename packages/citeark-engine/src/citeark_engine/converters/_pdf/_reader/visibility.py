@@ -89,7 +89,9 @@ def _add_drawn_minuses(page: PdfPage, pieces: list[Word], drawings: DrawingReade
     """A bar just before a number is its sign, be it a line, a picture, or a glyph that is named as a blank."""
     if not pieces:
         return
-    strokes = [line for line in drawings.lines if line.width < 16 and line.height < 16] + drawings.flat_text
+    strokes = [
+        line for line in drawings.lines if line.x1 - line.x0 < 16 and line.y1 - line.y0 < 16
+    ] + drawings.flat_text
     for stroke, bar, level in _beside(strokes, pieces, turns) if len(strokes) < _MOST_STROKES else ():
         number = next(
             (p for p in level if -0.1 * p.size < p.x0 - bar.x1 < 0.4 * p.size and _STARTS_NUMBER(p.text)), None
