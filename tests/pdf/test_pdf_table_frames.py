@@ -164,3 +164,41 @@ def test_two_columns_of_text_between_the_pages_own_rules_are_no_table(tmp_path):
     document = page.read()
     assert tables(document) == []
     assert texts(document, "paragraph")[0].count("as before it") == 16
+
+
+@pytest.mark.parametrize(
+    ("label", "expected"), [("Table.", "Table"), ("TABLE:", "Table"), ("Table", "Table"), ("Table -1:", "Table 1")]
+)
+def test_a_papers_only_table_may_have_no_number(page, label, expected):
+    page.rule(138)
+    end = page.text(72, 150, label, font="Times-Bold")
+    page.text(end + 4, 150, "Outcomes of both methods")
+    page.table(150, HEAD, FIRST, caption="")
+    document = page.read()
+    assert (tables(document)[0].label, cells(document)["Ours | Time"]) == (expected, "19.3")
+
+
+def test_a_row_that_is_named_table_is_no_caption(page):
+    page.table(150, HEAD, [["Chair", "0.61", "12.5"], ["Table", "0.42", "19.3"], ["Sofa", "0.58", "21.9"]])
+    assert cells(page.read())["Table | Time"] == "19.3"
+
+
+def test_a_caption_in_two_languages_is_one(page):
+    page.text(72, 150, "Tabela 1. Resultados.")
+    page.table(168, HEAD, FIRST, caption="Table 1. Outcomes.")
+    document = page.read()
+    assert ([table.label for table in tables(document)], document.gaps) == (["Tabela 1"], ())
+
+
+def test_a_caption_may_follow_the_last_line_of_a_paragraph_as_closely_as_a_line_of_it(page):
+    page.table(126, HEAD, FIRST)
+    assert tables(page.read())[0].label == "Table 1"
+
+
+def test_a_caption_may_stand_in_a_shaded_band_under_its_table(page):
+    page.table(150, HEAD, FIRST, caption="")
+    page.canvas.setFillGray(0.9)
+    page.canvas.rect(68, 792 - 266, 336, 50, stroke=0, fill=1)
+    page.canvas.setFillGray(0)
+    page.text(72, 232, "Table 1: Outcomes.")
+    assert tables(page.read())[0].label == "Table 1"

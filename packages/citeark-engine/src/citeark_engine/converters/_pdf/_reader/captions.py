@@ -3,6 +3,8 @@
 import re
 from itertools import pairwise
 
+from citeark_engine._tables._texts import bare
+
 from .prose import Body
 from .shapes import Rect, Run, Sheet, around, by_baseline, joined
 
@@ -10,8 +12,8 @@ _TABLE = r"T ?a ?b ?l ?e(?:au)?|Tab\.|Tabel(?:a|le|la)?|Tabla|Tablo|Cuadro|Quadr
 _FIGURE = r"F ?i ?g(?: ?u ?r ?e|ura|\.)?|Abbildung|Abb\.|Gráfico|Scheme|Chart|Рис\.|图|図"
 _LABEL = re.compile(
     rf"(?P<prefix>(?:Supplementa(?:ry|l)|Suppl?\.|Appendix(?: \w\b)?|Extended Data|Online) )?"
-    rf"(?:(?P<table>e?(?:{_TABLE}))|{_FIGURE})[- ]?"
-    r"(?P<number>(?-i:(?:[A-Z]{1,2}[.-]? ?)?\d+(?:[.-]\d+)*[A-Za-z]?|[IVXL]+|[A-Z](?:\.?[IVX]+)?))"
+    rf"(?:(?P<table>e?(?:{_TABLE}))|{_FIGURE})"
+    r"(?: ?[-–]? ?(?P<number>(?-i:(?:[A-Z]{1,2}[.-]? ?)?\d+(?:[.-]\d+)*[A-Za-z]?|[IVXL]+|[A-Z](?:\.?[IVX]+)?)))?"
     r"(?![^\W_])\s*(?P<rest>.*)",
     re.I,
 )
@@ -36,17 +38,33 @@ class Caption(Rect):
         return bool(CONTINUED.search(text[:30]) or CONTINUED.search(text[-14:]))
 
 
-def starts_table_caption(run: Run) -> bool:
-    match = _LABEL.match(run.text)
-    return bool(match and match["table"])
+def starts_table_caption(text: str) -> bool:
+    match = _LABEL.match(text)
+    return bool(match and match["table"] and (match["number"] or _is_titled(match)))
+
+
+def _is_titled(match: re.Match[str]) -> bool:
+    """Whether a label with no number is followed by a mark and a title, as in `Table. Outcomes by age`."""
+    return match[0][0].isupper() and match["rest"][:2] in (". ", ": ", "| ") and match["rest"].count(" ") > 1
+
+
+def _label_of(run: Run, sheet: Sheet) -> re.Match[str] | None:
+    """A paper's only table or figure may have no number. A mark or its type then sets the word off from the title."""
+    match = None if run.sideways else _LABEL.match(run.text)
+    if match is None or match["number"] or _is_titled(match):
+        return match
+    label, *title = run.words + [word for other in sheet.runs if other.order == run.order + 1 for word in other.words]
+    text = " ".join(word.text for word in title)
+    is_set_off = " " not in label.text and text[:1].isupper() and title[0].font.name != label.font.name
+    return match if is_set_off and match["table"] and text.count(" ") > 2 and not _is_cell(run, sheet) else None
 
 
 def find_captions(sheet: Sheet, body: Body) -> list[Caption]:
     captions = []
     _join_stretched_labels(sheet)
-    starts = {run: match for run in sheet.runs if not run.sideways and (match := _LABEL.match(run.text))}
+    starts = {run: match for run in sheet.runs if (match := _label_of(run, sheet))}
     for run, match in starts.items():
-        rest = match["rest"]
+        rest, number = match["rest"], (match["number"] or "").replace(" ", "")
         marked = rest[:1] in (":", ".", "|", "—", "–", "-", "") or bool(CONTINUED.search(rest[:14]))
         styled = run.words[0].font.bold or run.text[:3].isupper() or run.size < 0.95 * body.size
         sentence = rest[:1].islower() or rest[:1] in (",", ")", ";")
@@ -57,16 +75,27 @@ def find_captions(sheet: Sheet, body: Body) -> list[Caption]:
         if not rest and _is_cell(run, sheet):
             continue
         # A list of supplementary files gives each one's type on a line of its own.
-        if match["number"][0] == "S" and any(re.fullmatch(_FILE_TYPE, other.text) for other in sheet.runs):
+        if number[:1] == "S" and any(re.fullmatch(_FILE_TYPE, other.text) for other in sheet.runs):
             continue
-        runs, lines = _grow(run, sheet, body, [other for other in starts if other is not run], bare=len(rest) < 2)
+        runs, lines = _grow(run, sheet, body, [other for other in starts if other is not run], untitled=len(rest) < 2)
         name = (match["table"] or "Figure").replace(" ", "")
         name = "Table" if name.lower() == "tab." else name.capitalize() if name.isupper() else name
-        label = f"{match['prefix'] or ''}{name} {match['number'].replace(' ', '')}"
-        caption = Caption(lines, label, of_table=bool(match["table"]), certain=marked or (styled and rest[0] != "("))
+        label = f"{match['prefix'] or ''}{name} {number}".strip()
+        certain = (marked or (styled and rest[0] != "(")) and bool(number or (styled and _is_titled(match)))
+        if captions and _translates(captions[-1], label, run):
+            first = captions.pop()
+            runs, lines, label = first.runs + runs, first.lines + lines, first.label
+        caption = Caption(lines, label, of_table=bool(match["table"]), certain=certain)
         caption.runs = runs
         captions.append(caption)
     return captions
+
+
+def _translates(above: Caption, label: str, run: Run) -> bool:
+    """Some journals print each caption in two languages, one under the other."""
+    (name, _, number), (other, _, same) = label.partition(" "), above.label.partition(" ")
+    is_next = 0 < run.y - above.y1 < 2.5 * run.size and run.x_overlap(above) > 0
+    return is_next and number == same and name != other and above.of_table == starts_table_caption(run.text)
 
 
 def _join_stretched_labels(sheet: Sheet) -> None:
@@ -90,7 +119,8 @@ def _inside_paragraph(run: Run, sheet: Sheet, body: Body) -> bool:
         pitch = body.pitch * run.size / body.size
         if 0.8 * run.size < step < 1.12 * pitch and other.prose and other.x_overlap(run) > 0:
             alike = abs(other.size - run.size) < 0.3 and abs(other.x0 - run.x0) < 3 * run.size
-            ended = other.text[-1] in ".:" and (run.words[0].font.bold or other.width < 0.9 * body.width)
+            is_set_off = run.words[0].font.bold or other.width < 0.9 * body.width or ":" in run.text[:14]
+            ended = bare(other.text)[-1:] in ".:" and is_set_off
             if alike and not ended and not _rule_between(sheet, other, run):
                 return True
     return False
@@ -113,7 +143,7 @@ def _is_cell(run: Run, sheet: Sheet) -> bool:
     return cells and not any(other.prose for other in held)
 
 
-def _grow(first: Run, sheet: Sheet, body: Body, rivals: list[Run], *, bare: bool) -> tuple[list[Run], list[Run]]:
+def _grow(first: Run, sheet: Sheet, body: Body, rivals: list[Run], *, untitled: bool) -> tuple[list[Run], list[Run]]:
     """The caption's runs, and the same joined into lines."""
     beside = [r.x0 for r in rivals if r.x0 > max(first.x0 + 30, first.x1 - 1) and abs(r.base - first.base) < 30]
     right = min(beside, default=sheet.frame.x1)
@@ -123,7 +153,7 @@ def _grow(first: Run, sheet: Sheet, body: Body, rivals: list[Run], *, bare: bool
     runs = [first]
     for run in rows[0]:
         gap = run.x0 - runs[-1].x1
-        label_only = bare and len(runs) == 1
+        label_only = untitled and len(runs) == 1
         crosses = sheet.gutter is not None and runs[-1].x1 < sheet.gutter < run.x0
         follows = run.order == runs[-1].order + 1
         if (
@@ -134,16 +164,16 @@ def _grow(first: Run, sheet: Sheet, body: Body, rivals: list[Run], *, bare: bool
         ):
             runs.append(run)
     lines = [joined(runs)]
-    bare = bare and len(runs) == 1
+    untitled = untitled and len(runs) == 1
     for row in rows[1:]:
         last, box = lines[-1], around(lines)
-        reach = 0 if len(lines) > 1 or not bare else 3 * first.size
+        reach = 0 if len(lines) > 1 or not untitled else 3 * first.size
         under = [run for run in row if run.x_overlap(box) > -reach]
         if not under:
             continue
         line = joined(under)
-        opening = bare and len(lines) == 1
-        pitch = lines[-1].base - lines[-2].base if len(lines) > 1 + bare else None
+        opening = untitled and len(lines) == 1
+        pitch = lines[-1].base - lines[-2].base if len(lines) > 1 + untitled else None
         most = 1.15 * pitch if pitch else max(1.5 * last.size, 1.08 * body.pitch * last.size / body.size)
         if line.base - last.base > (max(most, 2.2 * last.size) if opening else most):
             break

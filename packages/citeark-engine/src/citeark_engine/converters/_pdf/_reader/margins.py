@@ -47,7 +47,7 @@ def _may_be_table(line: list[Run], repeats: int, pages: int) -> bool:
     """A long table repeats its caption and header, and its rows look alike once their digits are masked."""
     numbers = sum(not any(map(str.isalpha, run.text)) for run in line)
     crowded = len(line) > 3 or (len(line) == 3 and repeats < 0.4 * pages)
-    return starts_table_caption(line[0]) or numbers > 1 or crowded
+    return starts_table_caption(line[0].text) or numbers > 1 or crowded
 
 
 def _is_framed(run: Run, sheet: Sheet, *, reach: float) -> bool:

@@ -21,7 +21,7 @@ def read_sheets(page: PdfPage, glyphs: GlyphReader, drawings: DrawingReader) -> 
         visible = frame.turned(turns)
         runs[turns] = [run for run in build_runs(glyphs.pieces[turns]) if visible.holds(run)]
     main, *others = sorted(runs, key=lambda turns: -sum([len(run.text) for run in runs[turns]]))
-    own = [main, *(turns for turns in others if any(starts_table_caption(run) for run in runs[turns]))]
+    own = [main, *(turns for turns in others if any(starts_table_caption(run.text) for run in runs[turns]))]
     sheets = [
         Sheet(page.number, frame.turned(turns), page.rotation - turns, runs[turns], drawings.turned(turns))
         for turns in own

@@ -4,6 +4,7 @@ import ctypes
 from collections.abc import Iterator
 from ctypes import byref, c_float, c_ulong
 
+from .captions import starts_table_caption
 from .pdfium import Handle, PdfPage, to_handle
 from .shapes import Rect, Run, Word, by_baseline, joined
 from .text import plain
@@ -39,7 +40,8 @@ class TagReader:
             for table in found
         ]
         api.FPDF_StructTree_Close(tree)
-        return tables
+        # The caption may be typed into the table's first row.
+        return [rows[bool(rows and len(rows[0]) == 1 and starts_table_caption(rows[0][0][0])) :] for rows in tables]
 
     def _kind(self, element: Handle) -> str:
         size = self.api.FPDF_StructElement_GetType(element, self._name, c_ulong(64))

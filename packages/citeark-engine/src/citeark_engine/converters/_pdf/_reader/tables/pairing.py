@@ -46,7 +46,7 @@ def _distance(sheet: Sheet, caption: Caption, region: Region, others: list[Rect]
     boxed = [
         s for s in sheet.drawings.shades if s.holds(caption) and s.width < 0.95 * sheet.frame.width and s.height > 40
     ]
-    if boxed and gap < 150 and not any(shade.holds(region) for shade in boxed):
+    if boxed and gap < 150 and not any(shade.holds(region) or _is_flush(shade, region) for shade in boxed):
         return None
     left = caption.x1 < region.x0 and caption.lines[0].x1 > region.x0 - 150 and not sheet.parts(caption, region)
     if gap > (150 if caption.certain else 30) or (caption.x_overlap(region) < 0 and not left):
@@ -58,6 +58,11 @@ def _distance(sheet: Sheet, caption: Caption, region: Region, others: list[Rect]
     if any(between.holds(art) and art.height > 30 for art in sheet.drawings.art):
         return None
     return gap + doubt + 20 * left
+
+
+def _is_flush(shade: Rect, region: Region) -> bool:
+    """Whether the caption's box is a band along the table's edge."""
+    return shade.touches(region, 12) and abs(shade.x0 - region.x0) < 12 and abs(shade.x1 - region.x1) < 12
 
 
 def shared_caption(
