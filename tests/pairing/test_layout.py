@@ -204,12 +204,12 @@ def test_a_number_that_is_printed_in_another_column_does_not_differ():
     assert not_matching(results) == {"Elm|South": "not_measured"}
 
 
-def cities(changed=None):
+def cities(changed=None, columns=2):
     chance = random.Random(3)
-    shares = {
-        f"City {a}{b}": [chance.uniform(0.25, 0.55) for _ in range(2)] for a in "ABCDEFGHKL" for b in "mnopqrstuv"
-    }
-    output = "code,area,qa,qb\n" + "".join(f"x,{name},{a:.6f},{b:.6f}\n" for name, (a, b) in shares.items())
+    names = [f"City {a}{b}" for a in "ABCDEFGHKL" for b in "mnopqrstuv"]
+    shares = {name: [chance.uniform(0.25, 0.55) for _ in range(columns)] for name in names}
+    output = ",".join(["code", "area", "qa", "qb", "qc", "qd"][: 2 + columns]) + "\n"
+    output += "".join(f"x,{name},{','.join(f'{each:.6f}' for each in row)}\n" for name, row in shares.items())
     chosen = chance.sample(sorted(shares), 8)
     return table_of(printed([shares[name] for name in chosen], changed), rows=chosen), {"areas.csv": output}
 
@@ -222,6 +222,20 @@ def test_rows_of_a_long_list_go_by_their_names():
 def test_named_rows_whose_values_mostly_disagree_are_not_graded():
     paper, outputs = cities({(row, column): f"0.{70 + row}" for row in range(5) for column in range(2)})
     assert set(verdicts(compared(paper, outputs)).values()) == {"not_measured"}
+
+
+def test_a_named_row_that_is_shifted_needs_a_look():
+    paper, outputs = cities(columns=4)
+    paper, _ = cities({(2, 0): "0.71", (2, 1): paper[8].value}, columns=4)
+    result = compared(paper, outputs)[paper[8].id]
+    assert result.reason_code == "unconfirmed" and "may be misread" in result.reason
+
+
+@pytest.mark.parametrize(("rows", "verdict"), [([2], "differs"), ([2, 5], "not_measured")])
+def test_named_rows_with_several_reversed_signs_need_a_look(rows, verdict):
+    paper, outputs = cities()
+    paper, _ = cities({(row, 1): f"-{paper[2 * row + 1].value}" for row in rows})
+    assert not_matching(compared(paper, outputs)) == {paper[2 * row + 1].id: verdict for row in rows}
 
 
 def test_a_sentence_follows_no_cell_of_another_quantity():

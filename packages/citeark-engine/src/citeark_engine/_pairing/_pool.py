@@ -121,6 +121,11 @@ class Pool:
         entry = self.entries[index]
         return printed.fit(printed.shown(entry.value, view), entry.step * view.factor)
 
+    def is_same(self, printed: Printed, first: tuple[int, View], second: tuple[int, View]) -> bool:
+        """Whether two entries, each under its view, are one result as far as this number's digits tell."""
+        one, other = (printed.shown(self.entries[index].value, view) for index, view in (first, second))
+        return abs(one - other) <= printed.step
+
     def evidence(self, printed: Printed, index: int, view: View) -> float | None:
         """The bits of this entry's agreement, or None if it does not agree."""
         fit = self.fit(printed, index, view)

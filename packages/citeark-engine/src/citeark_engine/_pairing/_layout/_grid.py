@@ -10,6 +10,7 @@ from citeark_cap.content import Measurement
 from citeark_engine._pairing._printed import Printed, Slot, printed_numbers
 
 ROWS, COLUMNS = 0, 1
+_NEAR = 8
 
 
 class Cell(NamedTuple):
@@ -50,6 +51,12 @@ class Grid:
     def header(self, axis: int, line: int) -> tuple[str, ...]:
         measurement = self.lines[axis][line][0].printed.measurement
         return measurement.column if axis == COLUMNS else measurement.row
+
+    def nearest(self, cell: Cell, axis: int) -> list[Cell]:
+        """The other cells of its line that stand near it, nearest first."""
+        line, rank = self.lines[axis][cell.at[axis]], cell.rank[axis]
+        near = [each for each in line[max(rank - _NEAR, 0) : rank + _NEAR + 1] if each is not cell]
+        return sorted(near, key=lambda each: abs(each.rank[axis] - rank))
 
 
 def _counts_on(line: list[Cell], printed: Printed) -> bool:

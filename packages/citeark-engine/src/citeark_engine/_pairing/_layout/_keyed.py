@@ -10,14 +10,13 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 
 from citeark_engine._pairing._layout._grid import COLUMNS, ROWS, Cell, Grid
-from citeark_engine._pairing._layout._mapping import Spot
-from citeark_engine._pairing._layout._standing import Placed
+from citeark_engine._pairing._layout._standing import MOST, Placed
 from citeark_engine._pairing._names import header_key
 from citeark_engine._pairing._pool import Entry, Pool
 from citeark_engine._pairing._printed import Slot, View
 
 _FEWEST = 3
-_MOST, _NEARLY_ALL = 0.6, 0.75
+_NEARLY_ALL = 0.75
 _MOST_NAMESAKES = 2000
 _SUPPORT = 6
 _AMBIGUOUS = -1
@@ -41,7 +40,7 @@ class Keyed:
                         found.setdefault(each.cell.printed.slot, each)
         taken = {each.spot[0] for each in settled.values()}
         agreeing = {slot for slot, each in (found | settled).items() if each.agrees}
-        if len(agreeing) < _MOST * len(places.keys() | found.keys()):
+        if len(agreeing) < MOST * len(places.keys() | found.keys()):
             return {}  # Other data of the same kind share a row of minima.
         return {
             slot: each if each.agrees else _unless_in_doubt(each, grid, agreeing)
@@ -71,7 +70,7 @@ class Keyed:
             if fit := self._pool.fit(cell.printed, index, view):
                 is_fixed = spare >= bits[cell.printed.value] and not rivals
                 yield Placed(cell, (index, view), fit, "confirmed" if is_fixed else "beyond_chance", support)
-            elif all(self._is_same(cell, (index, view), rival) for rival in rivals):
+            elif all(self._pool.is_same(cell.printed, (index, view), rival) for rival in rivals):
                 yield Placed(cell, (index, view), 0, "confirmed", support)
 
     def _mostly(self, series: _Series, view: View) -> bool:
@@ -83,10 +82,6 @@ class Keyed:
         """By value, so that a repeated one counts once."""
         found = ((cell, self._pool.evidence(cell.printed, index, view)) for cell, index in series.items())
         return {cell.printed.value: bits for cell, bits in found if bits is not None}
-
-    def _is_same(self, cell: Cell, *spots: Spot) -> bool:
-        first, second = (cell.printed.shown(self._pool.entries[index].value, view) for index, view in spots)
-        return abs(first - second) <= cell.printed.step
 
     def _by_series(self, name: str) -> dict[Hashable, int]:
         """The entry that has this name in each column, row or loop of the output."""

@@ -16,7 +16,8 @@ _FIXED = 5.0
 """The bits by which a line's place must beat every other, and having none, for a cell of it to differ."""
 _LIKELY = 2.0
 """The same for a cell to match."""
-_MOST = 0.6
+MOST = 0.6
+"""The share of a table's cells that must agree for a place to hold the same result."""
 _NAMED = 4.0
 """The bits of a header that the labels plainly repeat."""
 _BEYOND_NAMES = 25.0
@@ -51,7 +52,7 @@ class Judge:
         self._agreeing = {cell for cell in self._grid.cells if mapping.evidence(cell) is not None}
         self._anchors = tuple(Counter(cell.at[axis] for cell in self._agreeing) for axis in (ROWS, COLUMNS))
         telling = [cell for cell in self._grid.cells if cell.printed.digits > 1 and mapping.spot(cell)]
-        self._is_close = sum(cell in self._agreeing for cell in telling) >= _MOST * len(telling)
+        self._is_close = sum(cell in self._agreeing for cell in telling) >= MOST * len(telling)
         """Other data of the same kind share a minimum here and a rounded mean there."""
         self._margin = cache(self._margin_of)
         self._crosswise = self._follow_names()
@@ -98,12 +99,6 @@ class Judge:
                 return f"Most other numbers of its {word} disagree too, so this may be another result."
         if strictly and not self._is_like_its_neighbours(cell, spot[0]):
             return "The output there is of another kind than its neighbours."
-        if strictly and any(self._is_out_of_line(cell, spot[0], axis) for axis in (ROWS, COLUMNS)):
-            return "The output there is not printed under its neighbours."
-        if strictly and self._is_shifted(cell, spot):
-            return "Its row's numbers stand in other places than in the output, so one of the two may be misread."
-        if strictly and self._is_reversed(cell) and any(self._has_reversed_neighbour(cell, axis) for axis in (0, 1)):
-            return "It and others beside it have the opposite sign, as when a contrast is taken the other way round."
         return None
 
     def _mostly_agree(self, others: list[Cell], cell: Cell) -> bool:
@@ -247,10 +242,7 @@ class Judge:
 
     def _mates(self, cell: Cell, axis: int) -> list[tuple[Cell, Spot]]:
         """The nearest other cells of its line that agree, nearest first."""
-        line = self._grid.lines[axis][cell.at[axis]]
-        rank = cell.rank[axis]
-        near = [each for each in line[max(rank - 8, 0) : rank + 9] if each is not cell and each in self._agreeing]
-        near.sort(key=lambda each: abs(each.rank[axis] - rank))
+        near = (each for each in self._grid.nearest(cell, axis) if each in self._agreeing)
         return [(each, spot) for each in near if (spot := self._mapping.spot(each))]
 
     def _is_like_its_neighbours(self, cell: Cell, index: int) -> bool:
@@ -281,50 +273,9 @@ class Judge:
         )
         return 2 * fitting >= len(rectangles)
 
-    def _is_out_of_line(self, cell: Cell, index: int, axis: int) -> bool:
-        """Where spaces set numbers under each other, an empty cell shifts a count along the line, but not the print."""
-        own, *mates = (self._pool.entries[each] for each in (index, *(spot[0] for _, spot in self._mates(cell, axis))))
-        mates = [each for each in mates if each.file == own.file and each.line != own.line]
-        number, *others = (each.found[0].output.number for each in (own, *mates))
-        is_padded = all(each.source.text.endswith("  ", 0, each.start) for each in (number, *others))
-        if not is_padded or len({each.line for each in mates}) < 2:
-            return False
-        left, right = max(each.start for each in others), min(each.end for each in others)
-        return left < right and (number.end <= left or number.start >= right)
-
-    def _is_shifted(self, cell: Cell, spot: Spot) -> bool:
-        """The row has this output in another cell, or the output has this cell's value beside it. A swap has both."""
-        (index, view), entries = spot, self._pool.entries
-        size = abs(cell.printed.shown(entries[index].value, view))
-        row = [(each, self._mapping.spot(each)) for each in self._grid.lines[ROWS][cell.at[ROWS]] if each is not cell]
-        holders = [
-            its
-            for each, its in row
-            if each not in self._agreeing and each.printed.digits > 1 and not each.printed.bound
-            if abs(abs(each.printed.value) - size) <= each.printed.step / 2
-        ]
-        if holders:
-            return not any(its and self._pool.fit(cell.printed, *its) for its in holders)
-        taken = {its[0] for each, its in row if its and each in self._agreeing}
-        beside = (each for each in (index - 1, index + 1) if 0 <= each < len(entries) and each not in taken)
-        return cell.printed.digits > 2 and any(
-            entries[each].line == entries[index].line and self._pool.fit(cell.printed, each, view) == 2
-            for each in beside
-        )
-
     def _explains_a_line(self, cell: Cell, axis: int) -> bool:
         spots = [self._mapping.spot(each) for each in self._grid.lines[axis][cell.at[axis]] if each in self._agreeing]
         return sum(1 for spot in spots if spot and spot[1].transform) >= 2
-
-    def _is_reversed(self, cell: Cell) -> bool:
-        spot = self._mapping.spot(cell)
-        if spot is None or cell in self._agreeing:
-            return False
-        return cell.printed.fit(-cell.printed.shown(self._pool.entries[spot[0]].value, spot[1])) == 2
-
-    def _has_reversed_neighbour(self, cell: Cell, axis: int) -> bool:
-        line = self._grid.lines[axis][cell.at[axis]]
-        return any(each is not cell and each.printed.digits > 1 and self._is_reversed(each) for each in line)
 
     def _support(self, cell: Cell) -> tuple[str, ...]:
         ids: list[str] = []

@@ -8,6 +8,7 @@ from citeark_engine._pairing._layout._frames import Frames
 from citeark_engine._pairing._layout._grid import COLUMNS, ROWS, Cell, Grid
 from citeark_engine._pairing._layout._keyed import Keyed
 from citeark_engine._pairing._layout._mapping import Mapping, NameBits, Spot
+from citeark_engine._pairing._layout._misread import Misreadings
 from citeark_engine._pairing._layout._namesakes import Namesakes
 from citeark_engine._pairing._layout._standing import Judge, Placed
 from citeark_engine._pairing._layout._totals import place_totals
@@ -38,10 +39,8 @@ class TablePlacer:
             for slot, each in placer.place(grid, places).items():
                 if slot not in places or each.rank > places[slot].rank:
                     places[slot] = each
-        held = {each.spot[0] for each in places.values() if each.agrees and each.standing != "candidate"}
-        for slot, each in places.items():
-            if not each.agrees and each.spot[0] in held:
-                places[slot] = each._replace(standing="candidate", note="That output is another cell's.")
+        misreadings = Misreadings(grid, self._pool, places)
+        places = {slot: misreadings.checked(each) for slot, each in places.items()}
         proposals = {
             slot: self._pool.proposal(*each.spot, "layout", each.standing, each.support, each.note)
             for slot, each in places.items()
@@ -73,7 +72,8 @@ class TablePlacer:
             if is_free := placed.spot[0] not in taken or (earlier is not None and earlier.spot == placed.spot):
                 places[slot] = placed
             return is_free
-        if not earlier.agrees and placed.rank == earlier.rank and not _same_value(self._pool, placed, earlier):
+        is_rival = not earlier.agrees and placed.rank == earlier.rank
+        if is_rival and not self._pool.is_same(placed.cell.printed, placed.spot, earlier.spot):
             places[slot] = earlier._replace(standing="candidate", note="The table fits two places in the output.")
         return False
 
@@ -85,12 +85,6 @@ class TablePlacer:
             if unexplained <= (1 - _NEARLY_ALL) * len(grid.cells):
                 break
         return max(mappings, key=lambda mapping: mapping.score)
-
-
-def _same_value(pool: Pool, first: Placed, second: Placed) -> bool:
-    printed = first.cell.printed
-    one, other = (printed.shown(pool.entries[index].value, view) for index, view in (first.spot, second.spot))
-    return abs(one - other) <= printed.step
 
 
 def _best_seed(grid: Grid, pool: Pool, tried: set[Slot], taken: set[int]) -> tuple[Cell, Spot] | None:
