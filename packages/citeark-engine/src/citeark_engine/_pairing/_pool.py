@@ -147,15 +147,15 @@ class Pool:
 
     def _chance(self, printed: Printed, view: View) -> float:
         low, high = printed.window(view)
-        count = len(self.entries) or 1
-        inside = self._count(low, high)
+        values, count = self._values, len(self.entries) or 1
+        inside = _count(values, low, high)
         if printed.bound:
             return max(inside / count, 0.125)
         width, middle = high - low, (low + high) / 2
         # How crowded the values around it are: right beside it, and at its size.
-        beside = (self._count(middle - 10 * width, middle + 10 * width) - inside) / 19
+        beside = (_count(values, middle - 10 * width, middle + 10 * width) - inside) / 19
         reach = max(abs(middle) / 5, 10 * width)
-        at_its_size = (self._count(middle - reach, middle + reach) - inside + 1) * width / (2 * reach)
+        at_its_size = (_count(values, middle - reach, middle + reach) - inside + 1) * width / (2 * reach)
         # Equal outputs of many digits are one result printed again, and those of few are what chance is made of.
         equal = min(max(inside - 1, 0) / count, 3 * 10.0**-printed.digits)
         rarest = 0.125 if printed.digits <= 1 else 0.3 * 10.0**-printed.digits
@@ -167,18 +167,16 @@ class Pool:
         column = self._columns[entry.file, entry.block, entry.column]
         low, high = printed.window(view)
         reach = 10 * (high - low)
-        beside = sum(low - reach <= each < low or high < each <= high + reach for each in column)
+        beside = _count(column, low - reach, high + reach) - _count(column, low, high)
         return max(self.bits(printed, view) + math.log2(beside / 20 / len(column)), 0.0) if beside > 1 else 0.0
 
     @cached_property
     def _columns(self) -> dict[tuple[int, int, int], list[float]]:
+        """Each in ascending order."""
         columns = defaultdict(list)
-        for entry in self.entries:
+        for entry in map(self.entries.__getitem__, self._by_value):
             columns[entry.file, entry.block, entry.column].append(entry.value)
         return columns
-
-    def _count(self, low: float, high: float) -> int:
-        return bisect_right(self._values, high) - bisect_left(self._values, low)
 
     def like(self, index: int) -> Iterator[int]:
         """The entries on the same kind of line elsewhere, and those in its block's row and column."""
@@ -220,6 +218,10 @@ class Pool:
             support=tuple(dict.fromkeys(support)),
             note=note,
         )
+
+
+def _count(ascending: Sequence[float], low: float, high: float) -> int:
+    return bisect_right(ascending, high) - bisect_left(ascending, low)
 
 
 def view_cost(printed: Printed, view: View) -> float:

@@ -180,10 +180,8 @@ def _hold(chain: list[_Link], held: dict[int, _Link], numbers: Sequence[Printed]
         joint = chain[fresh]
         if held[joint.position].entry != joint.entry and chain[0].score - joint.score < needed:
             return
-    idle = {link.position for link in _idle(chain, numbers, pool)}
+    earning = {}
     for count, link in enumerate(chain[:fresh]):
-        if link.position in idle:
-            continue
         others = [each for each in chain[max(count - 2, 0) : count + 3] if each is not link]
         cost = min((pool.distance(each.entry, link.entry) for each in others), default=None)
         if cost is None:
@@ -193,7 +191,10 @@ def _hold(chain: list[_Link], held: dict[int, _Link], numbers: Sequence[Printed]
         )
         is_stray = cost > pool.anywhere + 1 and numbers[link.position].digits < 3
         if (link.bits - cost >= _LIKELY and not is_stray) or is_enclosed:
-            held[link.position] = link
+            earning[link.position] = link
+    for link in _idle(chain, numbers, pool) if earning else ():
+        earning.pop(link.position, None)
+    held |= earning
 
 
 def _idle(chain: list[_Link], numbers: Sequence[Printed], pool: Pool) -> list[_Link]:
