@@ -12,7 +12,13 @@ from citeark_engine._numbers._quantity import (
     sole_proportion_in,
     takes_unit,
 )
-from citeark_engine._numbers._spreads import NAMES_SPREAD, SpreadKind, says_brackets_hold_no_spread, spread_kind_in
+from citeark_engine._numbers._spreads import (
+    NAMES_SPREAD,
+    SpreadKind,
+    says_brackets_hold_no_spread,
+    short_spread_exponent,
+    spread_kind_in,
+)
 from citeark_engine._numbers._tokens import Token, regular, tokens_in
 from citeark_engine._numbers._units import MEMORY_UNITS, TIME_UNITS, unit_at, unit_in_header
 
@@ -40,6 +46,7 @@ __all__ = [
     "read_numbers",
     "regular",
     "says_brackets_hold_no_spread",
+    "short_spread_exponent",
     "sole_proportion_in",
     "spread_kind_in",
     "stars_of",

@@ -8,7 +8,12 @@ from attrs import frozen
 from citeark_engine._document import UNREADABLE
 from citeark_engine._numbers._grammar import PrintedNumber, read_numbers
 from citeark_engine._numbers._lookalikes import DATE, hide_degrees_of_freedom
-from citeark_engine._numbers._spreads import NAMES_SPREAD, header_brackets_hold_no_spread, says_brackets_hold_no_spread
+from citeark_engine._numbers._spreads import (
+    NAMES_SPREAD,
+    header_brackets_hold_no_spread,
+    says_brackets_hold_no_spread,
+    short_spread_exponent,
+)
 from citeark_engine._numbers._tokens import CONFIDENCE_LEVEL, regular
 from citeark_engine._numbers._units import names_count_and_share, unit_at
 
@@ -160,9 +165,9 @@ def _spread_of(text: str, main: PrintedNumber, second: PrintedNumber, headers: s
         return None
     if says_brackets_hold_no_spread(legend) or header_brackets_hold_no_spread(headers):
         return None
-    if second.is_integer and not main.is_integer and text[main.end] == "(" and UNREADABLE not in text:
-        # 1.234(5): an uncertainty in units of the last digit.
-        return format(Decimal(second.value).scaleb(int(Decimal(main.value).as_tuple().exponent)), "f")
+    exponent = short_spread_exponent(main.value, text[main.end], second.value)
+    if exponent is not None and UNREADABLE not in text:
+        return format(Decimal(second.value).scaleb(exponent), "f")
     if not main.is_integer and not second.is_integer:
         return second.value
     return second.value if NAMES_SPREAD.search(f"{headers} {legend}") else None

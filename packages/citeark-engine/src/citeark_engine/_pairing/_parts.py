@@ -7,6 +7,7 @@ from decimal import Decimal
 from attrs import evolve
 
 from citeark_cap.content import Inventory, Measurement, PartName
+from citeark_engine._numbers import short_spread_exponent
 from citeark_engine._outputs import Number
 from citeark_engine._pairing._names import Names
 from citeark_engine._pairing._printed import Printed, Slot, printed_numbers
@@ -52,16 +53,14 @@ def _beside(names: Names, measurement: Measurement, pair: Proposal) -> dict[Part
         if other.role in ("spread", "low", "high") and other.place.part > output.place.part:
             found.setdefault(other.role, Found(file, other))
     scales = {role: None if role == "stars" else pair.scale for role in found}
-    if "spread" in found and (places := _places_of_a_short_spread(output.number, found["spread"].output.number)):
-        scales["spread"] = f"{Decimal(pair.scale or 1).scaleb(-places):f}"
+    if "spread" in found and (exponent := _exponent_of(found["spread"].output.number, output.number)):
+        scales["spread"] = f"{Decimal(pair.scale or 1).scaleb(exponent):f}"
     return {role: evolve(pair, found=(each,), scale=scales[role], parts={}) for role, each in found.items()}
 
 
-def _places_of_a_short_spread(value: Number, spread: Number) -> int:
-    """`0.926(10)` gives its spread in units of the value's last digit."""
-    is_short = spread.source is value.source and value.source.text[value.end : spread.start] == "("
-    decimals = value.text.partition(".")[2]
-    return len(decimals) if is_short and spread.text.isdigit() and decimals.isdigit() else 0
+def _exponent_of(spread: Number, value: Number) -> int | None:
+    between = value.source.text[value.end : spread.start] if spread.source is value.source else ""
+    return short_spread_exponent(value.value or "0", between, spread.text)
 
 
 def _stars(cells: list[tuple[Measurement, Proposal]], levels: list[float]) -> dict[str, Proposal]:
