@@ -45,7 +45,7 @@ class Store:
         found = cached(self.root / name, counted, monitor)
         if self._prunes and self._builds > builds:
             with suppress(OSError):
-                self._prune(self._limit)
+                self._prune()
         return found
 
     def hold(self, path: str) -> bool:
@@ -57,10 +57,10 @@ class Store:
                 (self.root / name / "kept").touch()
         return (self.root / path).exists()
 
-    def _prune(self, limit: float) -> None:
+    def _prune(self) -> None:
         entries = sorted((ready.parent for ready in self.root.glob("*/ready.json")), key=_last_use)
         sizes = {entry: _size(entry) for entry in entries}
-        if (excess := sum(sizes.values()) - limit) <= 0:
+        if (excess := sum(sizes.values()) - self._limit) <= 0:
             return
         for entry in entries:
             with _if_unused(entry / "used") as is_unused:
@@ -70,7 +70,7 @@ class Store:
                     excess -= sizes[entry]
         with _if_unused(self.root / "downloads.used") as is_unused:
             # What an environment still links to takes no room of its own.
-            if is_unused and self.downloads.is_dir() and _bytes(self.downloads, unlinked_only=True) > limit / 2:
+            if is_unused and self.downloads.is_dir() and _bytes(self.downloads, unlinked_only=True) > self._limit / 2:
                 remove_tree(self.downloads)
 
 
