@@ -19,6 +19,7 @@ from citeark_engine._io.file_kinds import BUILD_FILES, is_source
 from citeark_engine._io.files import decode_text
 from citeark_engine._io.patches import apply_patch
 from citeark_engine._io.trees import walk
+from citeark_engine._required import needed_by
 
 _MAX_FILE_BYTES = 4 * 2**20
 _MAX_NOTEBOOK_BYTES = 64 * 2**20
@@ -117,11 +118,8 @@ class Sources:
     def _commands(self, experiment: Experiment) -> list[str]:
         work: dict[str, Step | Experiment] = {step.id: step for step in self._plan.steps}
         work |= {other.id: other for other in self._plan.experiments}
-        commands, needed = list(experiment.commands), list(experiment.requires)
-        for name in needed:
-            if required := work.pop(name, None):
-                commands += required.commands
-                needed += required.requires
+        required = (work[name] for name in needed_by(self._plan, experiment.requires) if name in work)
+        commands = [command for each in (experiment, *required) for command in each.commands]
         return commands + [command for command in self._plan.setup.commands if "install" not in command]
 
     @cached_property
