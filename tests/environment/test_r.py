@@ -126,6 +126,12 @@ def test_a_download_gets_the_shipped_file(run):
     assert (done.output, set(done.kinds)) == ("42", {"address"})
 
 
+@pytest.mark.parametrize(("folder", "output"), [("Files/data-raw", "4"), ("data_sample", "")])
+def test_a_download_gets_a_file_of_its_name_only_from_a_plain_folder(run, folder, output):
+    files = {"fit.R": 'd <- read.csv("https://example.invalid/a.csv")\ncat(d$x)', f"{folder}/a.csv": "x\n4\n"}
+    assert run(files, fails=not output).output == output
+
+
 DRAWING = "x <- 6\np <- ggplot(d) +\n  geom_point()\nprint(p)\nX11(); plot(x)\ncat(x * 7)\n"
 
 

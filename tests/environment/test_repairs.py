@@ -202,10 +202,12 @@ def test_a_module_that_is_not_to_be_had_stops_only_its_use(study, index):
 
 
 @pytest.mark.parametrize(
-    ("address", "output"), [("main/data/a.csv", "4"), ("b.csv", "2"), ("a.csv", ""), ("c.csv", "")]
+    ("address", "output"),
+    [("main/data/a.csv", "4"), ("b.csv", "2"), ("a.csv", ""), ("c.csv", ""), ("d.csv", "5"), ("e.csv", "")],
 )
 def test_a_download_gets_the_one_shipped_file_that_fits(study, address, output):
     main = f"from urllib.request import urlretrieve\nurlretrieve('https://example.invalid/{address}', 'data/b.csv')\n"
     files = {"data/a.csv": "4", "demo/a.csv": "9", "data/b.csv": "2", "demo/c.csv": "7"}
+    files |= {"Files/data-raw/d.csv": "5", "data_sample/e.csv": "6"}
     done = study({"main.py": main + "print(open('data/b.csv').read())", **files}, fails=not output)
     assert (done.output, set(done.kinds)) == (output, {"address"})

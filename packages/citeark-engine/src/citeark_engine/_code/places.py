@@ -7,7 +7,7 @@ from citeark_engine._code.repository import Repository, inside
 
 _ABSOLUTE = re.compile(r"[/\\~]|[A-Za-z]:[/\\]")
 # A file that lies under any other folder than the code says may be another file: a sample, or a stored result.
-_PLAIN_FOLDERS = {"data", "dataset", "datasets", "input", "inputs", "raw", "files", "code", "src", "scripts", "r", ".."}
+PLAIN_FOLDER = re.compile(r"(?i)^(?:(?:raw[-_ ]?)?data(?:sets?|[-_ ]?raw)?|inputs?|raw|files|code|src|scripts|r|\.\.)$")
 
 
 def is_absolute(path: str) -> bool:
@@ -38,13 +38,14 @@ def find_shipped(repository: Repository, path: str, script: str) -> str | None:
     wanted = [part for part in re.split(r"[/\\]+", path.lower()) if part not in ("", ".")]
     if not wanted:
         return None
-    harmless = _PLAIN_FOLDERS | set(posixpath.dirname(script).lower().split("/"))
+    own = set(posixpath.dirname(script).lower().split("/"))
     folders = (name for name in repository.folders if posixpath.basename(name).lower() == wanted[-1])
     fits: dict[str, int] = {}
     for name in (*repository.named(wanted[-1]), *folders):
         parts = name.lower().split("/")
         same = len(posixpath.commonprefix([parts[::-1], wanted[::-1]]))
-        if harmless.issuperset(parts[:-same]) and (is_absolute(path) or harmless.issuperset(wanted[:-same])):
+        unshared = parts[:-same] + ([] if is_absolute(path) else wanted[:-same])
+        if all(each in own or PLAIN_FOLDER.match(each) for each in unshared):
             fits[name] = same
     best = [name for name, same in fits.items() if same == max(fits.values())]
     return best[0] if len(best) == 1 else None

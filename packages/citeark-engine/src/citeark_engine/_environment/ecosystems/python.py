@@ -9,6 +9,7 @@ from attrs import frozen
 from citeark_engine._code import python, shell
 from citeark_engine._code.drawing import DRAWING_LIBRARY
 from citeark_engine._code.notebooks import JUPYTER, is_notebook
+from citeark_engine._code.places import PLAIN_FOLDER
 from citeark_engine._environment import _calendar, _conda
 from citeark_engine._environment._calendar import OLDEST_MINOR
 from citeark_engine._environment._conda import Wish
@@ -157,6 +158,7 @@ class Python(Ecosystem):
         def with_pattern(name: str) -> str:
             return program(f"{name}.txt").replace("DRAWING_LIBRARY", repr(DRAWING_LIBRARY))
 
+        start = program("sitecustomize.py.txt").replace("PLAIN_FOLDER", repr(PLAIN_FOLDER.pattern))
         return {
             "bin/jupyter": _JUPYTER,
             # Without it, Jupyter would write here.
@@ -164,7 +166,7 @@ class Python(Ecosystem):
             "jupyter/jupyter_nbconvert_config.py": with_pattern("jupyter_nbconvert_config.py"),
             "python/pass_over.py": with_pattern("pass_over.py"),
             "python/absent.py": program("absent.py.txt"),
-            "python/start/sitecustomize.py": program("sitecustomize.py.txt"),
+            "python/start/sitecustomize.py": start,
         }
 
     def variables(self, tools: str) -> Mapping[str, str]:

@@ -12,6 +12,7 @@ from packaging.version import Version
 
 from citeark_engine._code.drawing import DRAWS, PICTURE
 from citeark_engine._code.notebooks import JUPYTER, LITERATE
+from citeark_engine._code.places import PLAIN_FOLDER
 from citeark_engine._code.source import Language, Source, scan
 from citeark_engine._environment._conda import NeedsMoreError, Wish
 from citeark_engine._environment._ecosystem import Build, Ecosystem, Project
@@ -176,7 +177,7 @@ class R(Ecosystem):
         return {
             "bin/knit": _KNIT,
             "R/drawing.R": drawing.replace("PICTURE", json.dumps(PICTURE.pattern)),
-            "R/addresses.R": program("addresses.R"),
+            "R/addresses.R": program("addresses.R").replace("PLAIN_FOLDER", json.dumps(PLAIN_FOLDER.pattern)),
             "R/going_on.R": program("going_on.R"),
             "R/knit.R": program("knit.R"),
             "R/session.R": program("session.R"),

@@ -6,7 +6,8 @@ shipped_copy <- function(address) {
   fits <- shipped_files[endsWith(path, paste0("/", shipped_files))]
   fits <- if (length(fits)) fits[which.max(nchar(fits))] else shipped_files[basename(shipped_files) == basename(path)]
   if (length(fits) != 1) return(address)
-  if (!endsWith(path, paste0("/", fits)) && !grepl("^((data[^/]*|raw|inputs?)/)+[^/]+$", tolower(fits))) return(address)
+  is_plain <- all(grepl(PLAIN_FOLDER, utils::head(strsplit(fits, "/")[[1]], -1), perl = TRUE))
+  if (!endsWith(path, paste0("/", fits)) && !is_plain) return(address)
   report("address", "Took the shipped ", fits, " for ", path, ".")
   paste0("file://", file.path(top, fits))
 }
