@@ -119,6 +119,12 @@ def test_a_notebook_goes_on_after_a_shown_error_or_a_drawing_and_keeps_what_it_g
     assert [[output.kind for output in cell.outputs] for cell in ran] == [[], [], ["result"], ["error"], []]
 
 
+def test_nbconvert_as_a_module_starts_and_prints_with_the_jupyter_that_writes_to_its_settings(study):
+    command = "python -m nbconvert --to notebook --execute a.ipynb"
+    done = study({"a.ipynb": notebook("6 * 7")}, command, as_of="2023-06-27")
+    assert (done.output, done.record.packages["jupyter-core"]) == ("42", "5.3.1")
+
+
 def test_a_quarto_document_in_python_runs_as_a_notebook(study):
     assert study({"a.qmd": "# A\n```{python}\n6 * 7\n```"}, "knit a.qmd").output == "42"
 

@@ -17,7 +17,7 @@ from citeark_engine._environment import _tools
 from citeark_engine._environment._conda import Conda, Platform, Wish
 from citeark_engine._environment._session import Ran, Session, SetupError
 from citeark_engine._environment._store import Store
-from citeark_engine._io.files import remove_tree
+from citeark_engine._io.files import remove_tree, write_atomically
 from citeark_engine._io.trees import link_inside, walk
 from citeark_engine.executors._protocol import Mount
 
@@ -173,6 +173,13 @@ class BuildSandbox:
         if made.is_dir() and not made.is_symlink() and link_inside(target, self.env.source) and not target.exists():
             target.parent.mkdir(parents=True, exist_ok=True)
             made.replace(target)
+
+    def put(self, place: str, text: str) -> None:
+        """Write a file into the environment, unless set-up has left a link that leads out of it."""
+        target = self.env.source / place
+        if link_inside(target, self.env.source):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(target, text)
 
     def reset_workspace(self, code: Path) -> None:
         remove_tree(self.workspace)

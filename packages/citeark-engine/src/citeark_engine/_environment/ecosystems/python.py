@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Self
 
-from attrs import frozen
+from attrs import field, frozen
 
 from citeark_engine._code import python, shell
 from citeark_engine._code.drawing import DRAWING_LIBRARY
@@ -22,13 +22,12 @@ from citeark_engine._environment.ecosystems._package_names import modules_behind
 from citeark_engine._environment.ecosystems._pip import Installer, PythonNeeds
 
 _FOR_NOTEBOOKS = {"nbconvert", "ipykernel"}
+_NBCONVERT_SETTINGS = "jupyter_nbconvert_config.py"
 _MOST_FILES_DATED = 60
 """Telling the oldest Python that a file allows is slow, and the files nearest the commands will do."""
 _PROGRAMS = {"pytest": "pytest", "papermill": "papermill", "snakemake": "snakemake", "torchrun": "torch"}
 # The clients of the day may lack `execute` and `run`, and neither prints a notebook's output.
-# Some releases cannot start from a folder of settings that is read-only.
 _JUPYTER = """#!/bin/sh
-own=$(mktemp -d) && cp "${0%/*}"/../jupyter/* "$own" && chmod u+w "$own"/* && export JUPYTER_CONFIG_DIR="$own"
 case $1 in
     execute) shift; exec python -m nbconvert --to notebook --execute "$@" ;;
     nbconvert) shift; exec python -m nbconvert "$@" ;;
@@ -46,6 +45,7 @@ class Python(Ecosystem):
     needs: PythonNeeds
     conda: tuple[str, ...]
     """What the repository declares, for whichever language."""
+    nbconvert_settings: str = field(factory=lambda: _with_pattern(_NBCONVERT_SETTINGS), repr=False)
 
     @classmethod
     def detect(cls, project: Project) -> Self:
@@ -153,24 +153,21 @@ class Python(Ecosystem):
                     raise SetupError(f"Python {self.needs.version} needs conda-forge, which could not be used.")
                 build.session.note("The Python of the day was not to be had, so the sandbox's own is used.")
             Installer(self.needs, build, on_own_python=on_own_python).install()
+            # Every release reads this folder, and none writes to it, as some do to JUPYTER_CONFIG_DIR.
+            build.sandbox.put(f"etc/jupyter/{_NBCONVERT_SETTINGS}", self.nbconvert_settings)
 
     def tools(self) -> Mapping[str, str]:
-        def with_pattern(name: str) -> str:
-            return program(f"{name}.txt").replace("DRAWING_LIBRARY", repr(DRAWING_LIBRARY))
-
         start = program("sitecustomize.py.txt").replace("PLAIN_FOLDER", repr(PLAIN_FOLDER.pattern))
         return {
             "bin/jupyter": _JUPYTER,
-            # Without it, Jupyter would write here.
-            "jupyter/migrated": "yes\n",
-            "jupyter/jupyter_nbconvert_config.py": with_pattern("jupyter_nbconvert_config.py"),
-            "python/pass_over.py": with_pattern("pass_over.py"),
+            "python/pass_over.py": _with_pattern("pass_over.py"),
             "python/absent.py": program("absent.py.txt"),
             "python/start/sitecustomize.py": start,
         }
 
-    def variables(self, tools: str) -> Mapping[str, str]:
-        return {"JUPYTER_CONFIG_DIR": f"{tools}/jupyter"} if "nbconvert" in self.needs.modules else {}
+
+def _with_pattern(name: str) -> str:
+    return program(f"{name}.txt").replace("DRAWING_LIBRARY", repr(DRAWING_LIBRARY))
 
 
 def _datable(saved_on: str) -> str | None:
