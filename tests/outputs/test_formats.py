@@ -21,6 +21,37 @@ def test_every_encoding_gives_the_same(encoding):
     assert named(outputs) == {"SVM / fast / acc": "0.5", "kNN / slow / acc": "-0.25"}
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("a.csv", "手法,値,回数\n森，林,{},7\n"), ("a.log", "値: {}\n"), ("a.md", "|手法|値|\n|-|-|\n|森|{}|\n")],
+)
+@pytest.mark.parametrize(
+    ("wide", "plain"),
+    [
+        ("９２．５％", "92.5%"),
+        ("92.5％", "92.5%"),
+        ("－０．２５＊＊（０．１２）", "-0.25**(0.12)"),
+        ("－0.25", "-0.25"),
+        ("－．２５", "-.25"),
+        ("＜０．００１", "<0.001"),
+        ("１，２３４．５", "1234.5"),
+        ("１．５Ｅ－３", "1.5E-3"),
+    ],
+)
+def test_full_width_numbers_give_the_same(wide, plain, name, text, encoding):
+    def found(number):
+        outputs = read(text.format(number).encode(encoding), name)
+        return [(each.name, each.role, each.number.value, *each.number[3:]) for each in outputs]
+
+    assert found(wide) == found(plain) != []
+
+
+def test_full_width_punctuation_alone_leaves_a_file_as_it_is(tmp_path):
+    (tmp_path / "a.log").write_text("（1）准确率：0.5，0.6\n")
+    assert extract_text(tmp_path / "a.log", "a.log") is None
+
+
 def test_a_stray_byte_does_not_garble_a_minus_sign():
     assert values(read("b = −0.5\n".encode() + b"junk \xff\n")) == ["-0.5"]
 
