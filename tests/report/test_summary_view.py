@@ -100,6 +100,14 @@ def test_an_inventory_with_no_numbers_and_no_model_has_every_view(show, signed):
         assert text in page.inner_text("main > :last-child")
 
 
+def test_a_supplements_table_has_its_label_once(show, signed):
+    label, inventory = "Table 1 (s2.pdf)", caps.inventory()
+    tables = (evolve(inventory.tables[0], label=label, caption="Table 1: Scores."),)
+    cells = (evolve(inventory.measurements[0], table=label), inventory.measurements[1])
+    page = show(render_html(signed(Inventory(paper=inventory.paper, tables=tables, measurements=cells))))
+    assert "Table 1 (s2.pdf) Scores." in page.locator(".claim.brief").all_inner_texts()
+
+
 def test_long_lists_are_drawn_in_parts_and_can_be_shown_whole(show, signed):
     reproduction, output = reports.many_numbers(300)
     page = show(render_html(signed(reproduction, blobs=[output])))

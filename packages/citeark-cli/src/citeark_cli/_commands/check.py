@@ -83,7 +83,8 @@ def _print_contents(inventory: Inventory) -> None:
     width = max((len(table.label) for table in inventory.tables), default=0)
     for table in inventory.tables:
         page = next((f"p. {place.page:<3} " for place in table.locators if place.page), "")
-        caption = table.caption.removeprefix(table.label).lstrip(" .:|–—-")
+        label = table.label if table.caption.startswith(table.label) else table.label.partition(" (")[0]
+        caption = table.caption.removeprefix(label).lstrip(" .:|–—-")
         if table.document and table.document not in table.label:
             caption = f"[{table.document}] {caption}"
         _print_line(f"  {table.label:<{width}}  {page}{counted(by_table[table.label], 'number'):>13}  {caption}")

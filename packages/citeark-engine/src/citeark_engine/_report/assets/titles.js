@@ -21,8 +21,9 @@ const objectLink = (ref, short) => {
   return go.object ? button(".link", () => go.object(ref), title) : title;
 };
 
-/** A table's caption without the label that it starts with. */
+/** A table's caption without the label that it starts with, to which a title may add ` (FILE)` or ` (2)`. */
 function captionOf({ role, title, text }) {
   if (role !== "observation_set") return "";
-  return text.startsWith(title) ? text.slice(title.length).replace(/^[\s.:：–—-]+/, "") : text;
+  const label = [title, title.split(" (")[0]].find((each) => text.startsWith(each));
+  return label ? text.slice(label.length).replace(/^[\s.:：–—-]+/, "") : text;
 }
