@@ -13,6 +13,7 @@ from citeark_engine._tables._texts import (
 )
 
 from ..shapes import Rect, Run, around, median
+from .cells import Cell, as_phrase
 from .drawn_order import drawn_as_one
 from .lines import Line
 
@@ -189,6 +190,11 @@ def _is_unit_of(phrase: Run, above: str) -> bool:
 
 def cut_at_columns(phrase: Run, columns: list[Column], least_gap: float = 0) -> list[Run]:
     """Part a phrase at the spaces that fall between two columns."""
+    if isinstance(phrase, Cell):
+        parts: dict[Column, list[Run]] = {}
+        for part in (part for line in phrase.lines for part in cut_at_columns(line, columns, least_gap)):
+            parts.setdefault(max(columns, key=part.x_overlap), []).append(part)
+        return [as_phrase(parts[column]) for column in sorted(parts, key=lambda column: column.x0)]
     groups = [[phrase.words[0]]]
     for before, word in pairwise(phrase.words):
         left, right = _under(around(groups[-1]), columns), _under(word, columns)

@@ -7,6 +7,7 @@ from ..prose import Body
 from ..shapes import Rect, Run, Sheet, around, by_baseline, joined
 from ..text import Json, Text, plain
 from .banners import split_at_banners, split_at_spanners
+from .cells import as_printed
 from .drawn_order import with_numbers_whole
 from .grid import Grid
 from .lines import Line, line_of
@@ -165,6 +166,7 @@ def _grids(sheet: Sheet, region: Region, before: Grid | None, beside: Grid | Non
     panels = [part for whole in panels for part in split_at_banners(whole)]
     for panel in (part for whole in panels for part in split_at_spanners(whole)):
         if panel.body:
+            panel.head = as_printed(panel.head)
             grid = Grid(panel, rules, uprights, grids[-1] if grids else before, beside)
             grids += [grid] if grid.rows else []
     title_by_corners(grids)

@@ -7,8 +7,8 @@ from citeark_engine._tables._label_columns import names_rounds
 from citeark_engine._tables._texts import is_number, is_unfinished, reads_on
 
 from ..shapes import Rect, Run, around
+from .cells import printed
 from .columns import Column
-from .drawn_order import drawn_as_one
 from .row_groups import Group, drawn_groups, groups_from_top, placed_groups
 from .rows import Row, cell_on, row_pitch
 from .sections import Label, end_last_section, nest_rows, repeat_dittos
@@ -44,7 +44,8 @@ class RowLabeller:
             # A column with fewer labels is the outer one, although it stands further right.
             outer = after and 1 < len(labels[index + 1]) < len(found) and drawn_groups(labels[index + 1], self._rows)
             if not (outer or (after and after.numeric and names_rounds(after, self._columns[index]))):
-                cuts += [(a.y + b.y) / 2 for a, b in pairwise(self._rows) if a.labels.get(index) != b.labels.get(index)]
+                changes = [(a, b) for a, b in pairwise(self._rows) if a.labels.get(index) != b.labels.get(index)]
+                cuts += [(a.y1 + b.y0) / 2 for a, b in changes]
         nest_rows(self._rows, self._sections, self._own, self._columns)
         end_last_section(self._rows, self._rules)
         if len(labels) > 1:
@@ -67,8 +68,8 @@ class RowLabeller:
 
     def _labels(self, index: int) -> list[Label]:
         column = self._columns[index]
-        runs = sorted((cell_on(column, line) for line in column.cells), key=lambda run: run.y)
-        drawn = self._drawn_with_last(runs, index)
+        runs = sorted(_lines_of(column), key=lambda run: run.y)
+        drawn = {run for line in column.cells for run in printed(cell_on(column, line))[1:]}
         centred = self._centred_on_rows(runs) if index == max(self._columns) else None
         if centred and not any(label.runs[0] in drawn for label in centred):
             return centred
@@ -85,30 +86,6 @@ class RowLabeller:
             else:
                 groups.append([run])
         return [Label(group) for group in groups]
-
-    def _drawn_with_last(self, runs: list[Run], index: int) -> set[Run]:
-        """The lines that are drawn after a row's label and before its values, and so are the rest of that label."""
-        drawn: set[Run] = set()
-        row = None
-        for above, run in pairwise(runs):
-            if not drawn_as_one(above, run):
-                continue
-            between = (other for other in self._rows if above.y < other.y < run.y and other.y1 < run.y1 - 1)
-            row = row if above in drawn else self._row_at(above) or next(between, None)
-            if not row or run.order > min(row.orders):
-                continue
-            # Several rows may be typed into one row of cells, line under line.
-            lower = self._row_at(run)
-            after = lower or next((other for other in self._rows if other.y > run.y), None)
-            whole = after in (None, row) or max(row.orders) < min(after.orders)
-            if whole and (lower in (None, row) or (index != max(self._columns) and self._is_drawn_across(row, after))):
-                drawn.add(run)
-        return drawn
-
-    def _is_drawn_across(self, row: Row, after: Row | None) -> bool:
-        """Whether the row is drawn before the next, which a single value in each would not show."""
-        name = self._columns[max(self._columns)].cells.get(after.index) if after else None
-        return len(row.cells) > 1 or bool(name and name[0].order > max(row.orders))
 
     def _follows_values(self, group: list[Run], run: Run) -> bool:
         row = next((row for other in group if (row := self._row_at(other))), None)
@@ -195,7 +172,7 @@ class RowLabeller:
     def _bands_have_titles(self, index: int, cuts: list[float]) -> bool:
         """Whether the groups of several rows between rules each open with a line that has no values."""
         column = self._columns[index]
-        runs = [cell_on(column, line) for line in sorted(column.cells)]
+        runs = _lines_of(column)
         bands = [[bool(self._row_at(run)) for run in runs if top < run.y < bottom] for top, bottom in pairwise(cuts)]
         groups = [band for band in bands if sum(band) > 1]
         return len(groups) > 1 and all(all(band[1:]) and not band[0] for band in groups)
@@ -203,13 +180,13 @@ class RowLabeller:
     def _is_like_first_title(self, run: Run, index: int) -> bool:
         """Whether the column opens with a title that is set in from the labels, as far as `run` is."""
         column = self._columns[index]
-        first, second = (cell_on(column, line) for line in sorted(column.cells)[:2])
+        first, second = _lines_of(column)[:2]
         return not self._row_at(first) and first.x0 > second.x0 + 1 and abs(first.x0 - run.x0) < 0.1
 
     def _only_wraps(self, index: int) -> bool:
         """Whether each line between the rows follows one that fills the column, as no section's title would."""
         column = self._columns[index]
-        runs = [cell_on(column, line) for line in sorted(column.cells)]
+        runs = _lines_of(column)
         between = [(above, run) for above, run in pairwise(runs) if not self._row_at(run)]
         if not between or self._row_at(runs[0]) is None:
             return False
@@ -310,6 +287,10 @@ class RowLabeller:
         own = {i: column.text(row.index) for i, column in self._columns.items() if row.index in column.cells}
         common = {index: text for index, text in above.labels.items() if below.labels.get(index) == text}
         row.labels = common or own or ({} if row.sections else min(above, below, key=lambda other: other.y).labels)
+
+
+def _lines_of(column: Column) -> list[Run]:
+    return [run for line in sorted(column.cells) for run in printed(cell_on(column, line))]
 
 
 def _differ_in_weight(one: Run, other: Run) -> bool:

@@ -6,6 +6,7 @@ from itertools import pairwise
 from citeark_engine._tables._texts import bare, is_bracketed, is_number, is_placeholder, reads_on
 
 from ..shapes import Rect, Run, around
+from .cells import whole_rows
 from .lines import Line, rules_between
 
 _SETTING = re.compile(r"[(<>≤≥]? ?(\d+(?:[.,]\d+)?)(?: ?[-–] ?[\d.,]+)?[^\d(±]*").fullmatch
@@ -32,7 +33,7 @@ def split_panels(lines: list[Line], rules: list[Rect], *, may_lack_header: bool)
     through = [rule for rule in full if rule.x0 < box.x0 + lines[0].size]
     if any(rules_between(through, lines[0], lines[min(len(lines) - 1, 7)])):
         full = through
-    ruled = [False, *(bool(rules_between(full, above, below)) for above, below in pairwise(lines)), False]
+    ruled = _ruled(lines, full)
     panels: list[Panel] = []
     start = 0
     while start < len(lines):
@@ -51,12 +52,20 @@ def split_panels(lines: list[Line], rules: list[Rect], *, may_lack_header: bool)
         if head and not title and _goes_on_under_title(head, lines[split:], box):
             head, title = [*head, lines[split + 1]], [lines[split]]
             split += 2
+        if not panels:
+            lines = lines[:split] + whole_rows(lines[split:], rules)
+            ruled = _ruled(lines, full)
         end = _next_header(lines, ruled, top, split, box)
         if _ends_with_section(head, lines[split:end], rules):
             head, split = head[:-1], split - 1
         panels.append(Panel(head, lines[split:end], title))
         start = end
     return panels
+
+
+def _ruled(lines: list[Line], rules: list[Rect]) -> list[bool]:
+    """Whether a rule is above each line."""
+    return [False, *(bool(rules_between(rules, above, below)) for above, below in pairwise(lines)), False]
 
 
 def _is_title(line: Line, below: Line, box: Rect, ruled: bool) -> bool:

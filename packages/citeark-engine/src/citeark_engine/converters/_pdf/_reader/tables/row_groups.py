@@ -42,11 +42,14 @@ def placed_groups(labels: list[Label], rows: list[Row], *, boxed: bool) -> list[
 
 
 def groups_from_top(labels: list[Label], rows: list[Row]) -> list[Group] | None:
-    tops = [row.y0 for row in rows]
-    distances = ([abs(top - label.y0) for top in tops] for label in labels)
-    firsts = [away.index(min(away)) for away in distances]
-    if any(abs(rows[i].y0 - label.y0) > 0.3 * label.size for i, label in zip(firsts, labels, strict=True)):
-        return None
+    firsts = []
+    for label in labels:
+        away = [abs(row.y0 - label.y0) for row in rows]
+        if min(away) > 0.3 * label.size:
+            away = [abs(row.y - label.y) if row.height > label.height else label.size for row in rows]
+        if min(away) > 0.3 * label.size:
+            return None
+        firsts.append(away.index(min(away)))
     return [(label, rows[a:b]) for label, a, b in zip(labels, firsts, [*firsts[1:], len(rows)], strict=False) if a < b]
 
 

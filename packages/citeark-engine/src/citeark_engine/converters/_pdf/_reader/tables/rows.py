@@ -5,7 +5,8 @@ from itertools import pairwise
 
 from citeark_engine._tables._texts import is_bracketed, is_number, is_placeholder, is_unfinished, reads_on
 
-from ..shapes import Rect, Run, joined, median
+from ..shapes import Rect, Run, median
+from .cells import as_one, printed
 from .columns import Column
 from .lines import Line
 
@@ -18,7 +19,7 @@ class Row(Rect):
     def __init__(self, index: int, line: Line, cells: dict[int, Run]) -> None:
         super().__init__(line.x0, line.y0, line.x1, line.y1)
         self.index, self.last_index, self.size, self.base = index, index, line.size, line.base
-        self.cells = {column: [run] for column, run in cells.items()}
+        self.cells = {column: [*printed(run)] for column, run in cells.items()}
         self.floats = False
         """Whether it is a value set between two rows, for both of them."""
         self.labels: dict[int, str] = {}
@@ -38,7 +39,7 @@ class Row(Rect):
 
 
 def cell_on(column: Column, index: int) -> Run:
-    return joined(sorted(column.cells[index], key=lambda phrase: phrase.x0))
+    return as_one(column.cells[index])
 
 
 def find_rows(body: list[Line], values: dict[int, Column], labels: dict[int, Column], rules: list[Rect]) -> list[Row]:
@@ -80,7 +81,7 @@ def find_rows(body: list[Line], values: dict[int, Column], labels: dict[int, Col
     for line, cells in loose if rows else ():
         owner = _owner(line, rows, rules)
         for column, run in cells.items():
-            owner.cells[column] = sorted([*owner.cells.get(column, ()), run], key=lambda run: run.base)
+            owner.cells[column] = sorted([*owner.cells.get(column, ()), *printed(run)], key=lambda run: run.base)
     return rows
 
 
