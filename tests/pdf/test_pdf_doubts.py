@@ -126,12 +126,16 @@ def test_each_stacked_panel_has_its_own_header(page):
     assert cells(page.read())["Effect | (2) / High"] == "0.23 (0.07)"
 
 
-def tagged_pdf(path, *, is_marked):
+def tagged_pdf(path, *, is_marked, holds_caption=False):
     """`Dev` stands over the first column of values, and its tag says that it spans two."""
     rows = [["", "Dev"], ["Model", "P", "R"], ["Forest", "82.1", "80.3"], ["Linear", "71.4", "69.9"]]
-    content = ["BT /F1 10 Tf 72 720 Td (Table 1: Scores.) Tj ET"]
+    content = ["/TD << /MCID 0 >> BDC BT /F1 10 Tf 72 720 Td (Table 1: Scores.) Tj ET EMC"]
     content += [f"72 {y} m 400 {y} l S" for y in (712, 681, 652)]
-    elements, parents = [], []
+    elements = [
+        "9 0 obj << /S /TR /P 6 0 R /K [100 0 R] >> endobj",
+        "100 0 obj << /S /TD /P 9 0 R /Pg 3 0 R /K 0 /A << /O /Table /ColSpan 3 >> >> endobj",
+    ]
+    parents = ["100 0 R" if holds_caption else "null"]
     for r, row in enumerate(rows):
         kids = []
         for c, text in enumerate(row):
@@ -152,7 +156,7 @@ def tagged_pdf(path, *, is_marked):
         " /Resources << /Font << /F1 << /Type /Font /Subtype /Type1 /BaseFont /Times-Roman >> >> >> >> endobj\n"
         f"4 0 obj << /Length {len(stream)} >> stream\n{stream}\nendstream endobj\n"
         f"5 0 obj << /Type /StructTreeRoot /K [6 0 R] /ParentTree << /Nums [0 [{' '.join(parents)}]] >> >> endobj\n"
-        "6 0 obj << /S /Table /P 5 0 R /K [10 0 R 11 0 R 12 0 R 13 0 R] >> endobj\n"
+        f"6 0 obj << /S /Table /P 5 0 R /K [{'9 0 R' * holds_caption} 10 0 R 11 0 R 12 0 R 13 0 R] >> endobj\n"
         + "\n".join(elements)
         + "\ntrailer << /Root 1 0 R >>\n%%EOF\n"
     )
@@ -162,6 +166,10 @@ def tagged_pdf(path, *, is_marked):
 def test_tags_say_what_a_header_spans(tmp_path):
     assert "Forest | Dev / R" not in cells(read(tagged_pdf(tmp_path / "plain.pdf", is_marked=False)))
     assert cells(read(tagged_pdf(tmp_path / "tagged.pdf", is_marked=True)))["Forest | Dev / R"] == "80.3"
+
+
+def test_a_caption_that_is_tagged_as_a_row_is_no_header(tmp_path):
+    assert cells(read(tagged_pdf(tmp_path / "a.pdf", is_marked=True, holds_caption=True)))["Forest | Dev / R"] == "80.3"
 
 
 def test_a_title_over_every_column_is_no_header(page):

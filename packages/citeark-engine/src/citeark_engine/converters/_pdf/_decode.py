@@ -8,7 +8,7 @@ from citeark_cap.content import Gap
 from citeark_engine._document import Block, Cell, Document, TableContent, Word
 from citeark_engine._tables import SourceCell, label_grid, with_doubts, with_stated_headers
 
-_DECIMAL = re.compile(r"\W{0,2}[0-9]*\.[0-9]")
+_DECIMAL = re.compile(r"\W{0,2}(?:[0-9]+ ?\()?[0-9]*\.[0-9]")
 
 
 def decode_document(data: dict[str, Any]) -> Document:

@@ -7,6 +7,7 @@ from ..prose import Body
 from ..shapes import Rect, Run, Sheet, around, by_baseline, joined
 from ..text import Json, Text, plain
 from .banners import split_at_banners, split_at_spanners
+from .breaks import Scroll, with_header_again
 from .cells import as_printed
 from .drawn_order import with_numbers_whole
 from .grid import Grid
@@ -34,6 +35,10 @@ class _Found:
         self.caption = plain(caption.lines) if caption else ""
         self.contents: list[Json] = []
         self.ends_page = False
+        self.before: _Found | None = None
+        """The part from which a break parts it."""
+        self.scroll: Scroll | None = None
+        self.stranded: list[Line] = []
         self.only_header = len(region.lines) < 5 and not any(line.is_data for line in region.lines)
 
     def name(self, label: str | None, caption: str) -> None:
@@ -115,6 +120,13 @@ class TableReader:
         if not grids:
             return None
         table = _Found(sheet, region, caption, grids)
+        if (
+            last
+            and before
+            and not _is_under(last, sheet, region)
+            and (last.sheet is not sheet or _follows(last, sheet, region))
+        ):
+            table.before = last
         if header and last and carries_on and last.grids[-1].open_section:
             grids[0].open_with([last.grids[-1].open_section])
         if (
@@ -138,7 +150,7 @@ class TableReader:
         table.ends_page = _is_last(around([region, *notes]), sheet, spoken_for)
         grid = table.grids[-1]
         if table.ends_page and (grid.rows[-1].sections or table.only_header) and is_title(lines):
-            grid.open_section = lines[0].text
+            grid.open_section, table.stranded = lines[0].text, [Line(lines)]
         self._found.add(table.label)
         blocks = []
         for grid in table.grids:
@@ -146,6 +158,10 @@ class TableReader:
             table.contents.append(content)
             box = region if len(table.grids) == 1 else grid.box
             blocks.append({**Text().block("table", sheet, box), "table": content})
+        before, table.before = table.before, None
+        scroll = before.scroll if before and before.label == table.label else None
+        is_joined = before and scroll and scroll.add(table.grids[0], sheet, table.contents[0], before.stranded)
+        table.scroll = scroll if is_joined and len(table.grids) == 1 else Scroll(grid, sheet, table.contents[-1])
         return Table(around([region, *notes]), blocks)
 
 
@@ -163,6 +179,8 @@ def _grids(sheet: Sheet, region: Region, before: Grid | None, beside: Grid | Non
     lines = with_numbers_whole(lines, uprights)
     grids: list[Grid] = []
     panels = split_panels(lines, rules + _shade_edges(sheet, region, rules), may_lack_header=before is not None)
+    if before:
+        with_header_again(panels[0], before.panel)
     panels = [part for whole in panels for part in split_at_banners(whole)]
     for panel in (part for whole in panels for part in split_at_spanners(whole)):
         if panel.body:

@@ -1,5 +1,6 @@
 """A panel becomes a grid: every body cell under its row and column headers."""
 
+from copy import copy
 from functools import cached_property
 from itertools import takewhile
 
@@ -34,6 +35,7 @@ class Grid:
         self, panel: Panel, rules: list[Rect], uprights: list[Rect], before: "Grid | None", beside: "Grid | None"
     ) -> None:
         self.box = around(panel.title + panel.head + panel.body)
+        self.panel, self.rules, self.uprights, self._neighbours = panel, rules, uprights, (before, beside)
         self._body, self.title = panel.body, plain(line.phrases[0] for line in panel.title)
         self.columns, across = find_columns(panel.body, panel.head, boxed_lines(panel.body, rules, uprights))
         self._doubtful: set[int] = set()
@@ -81,6 +83,21 @@ class Grid:
             self._carry_labels(before, carried)
         if before and carried and self._parts:
             self.open_with([before.open_section] if before.open_section else before.rows[-1].sections)
+
+    def read_again(self, panel: Panel, rules: list[Rect], uprights: list[Rect]) -> "Grid":
+        """The grid that it is with more lines."""
+        grid = Grid(panel, rules, uprights, *self._neighbours)
+        grid.title = self.title
+        return grid
+
+    def between(self, top: float, bottom: float) -> "Grid":
+        """With only the cells that begin between two heights."""
+        grid = copy(self)
+        grid._parts = [[copy(row) for row in part] for part in self._parts]
+        for row in grid.rows:
+            row.cells = {index: runs for index, runs in row.cells.items() if top < runs[0].y <= bottom}
+        grid._parts = [[row for row in part if row.cells or top < row.y <= bottom] for part in grid._parts]
+        return grid
 
     def _repeated_columns(self, before: "Grid") -> list[int]:
         """Those whose header a new page repeats. A first column is empty there if its group fills the page."""

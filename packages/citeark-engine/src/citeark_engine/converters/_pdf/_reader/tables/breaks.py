@@ -1,0 +1,126 @@
+"""A table that goes on over a page or column break is read as one, by setting each part under the last."""
+
+from collections import Counter
+from itertools import pairwise, takewhile
+
+from ..captions import CONTINUED
+from ..shapes import Rect, Run, Sheet, Word, median
+from ..text import Json
+from .columns import Column
+from .grid import Grid
+from .lines import Line, rules_between
+from .panels import Panel
+
+_MOST_LINES = 250
+"""Each new part has all of them read again, so a longer table is read in stretches."""
+
+
+def with_header_again(panel: Panel, before: Panel) -> Panel:
+    """The lines with which two parts both begin are the header, wherever one of them alone would end it."""
+    lines = panel.title + panel.head + panel.body
+    earlier = before.title + before.head + before.body
+    same = sum(1 for _ in takewhile(bool, (_text([a]) == _text([b]) for a, b in zip(lines, earlier, strict=False))))
+    top, end = len(before.title), len(before.title + before.head)
+    if top < end <= same < len(lines):
+        panel.title, panel.head, panel.body = lines[:top], lines[top:end], lines[end:]
+    return panel
+
+
+class Scroll:
+    """The parts of one panel so far, in the coordinates of the first."""
+
+    def __init__(self, grid: Grid, sheet: Sheet, content: Json) -> None:
+        self._grid = grid
+        self._parts = [(float("-inf"), sheet, content)]
+        """Where each begins, its sheet as it lies in the scroll, and what was read from it."""
+
+    def add(self, part: Grid, sheet: Sheet, content: Json, stranded: list[Line]) -> bool:
+        """Read `part` as the rest of the panel, if it has its header or none, and lines up with it.
+
+        `stranded` is a section's title with which the last page ended, outside the table's frame.
+        """
+        grid, panel = self._grid, self._grid.panel
+        above, below = _without_pointers(panel.body + stranded), _without_pointers(part.panel.body)
+        is_same = _text(part.panel.head) in ("", _text(panel.head)) and part.title in ("", grid.title)
+        if not (is_same and above and below) or part.panel.banner or len(above + below) > _MOST_LINES:
+            return False
+        right = _shift(part, grid)
+        if right is None:
+            return False
+        steps = [(above[row.index - 1], above[row.index]) for row in grid.rows if 0 < row.index < len(above)]
+        gap = median((b.y0 - a.y1 for a, b in steps if a.y1 < b.y0), 0.3 * below[0].size)
+        seam, down = above[-1].y1 + gap / 2, above[-1].y1 + gap - below[0].y0
+        rules = [rule for rule in grid.rules if rule.y0 < above[-1].y]
+        if sum(bool(rules_between(rules, a, b)) for a, b in steps) > 0.6 * len(steps):
+            # Where rules part the rows, those that frame the page's part stand for one.
+            rules += [Rect(r.x0, seam, r.x1, seam) for r in rules if r.y0 > rules[-1].y0 - 1]
+        rules += [_moved_rect(rule, right, down) for rule in part.rules if rule.y0 > below[0].y]
+        uprights = [Rect(up.x0, up.y0, up.x1, min(up.y1, seam)) for up in grid.uprights]
+        for upright in (_moved_rect(up, right, down) for up in part.uprights if up.y1 > below[0].y):
+            uprights.append(Rect(upright.x0, max(upright.y0, seam), upright.x1, upright.y1))
+        later = max(_orders(above)) + 1 - min(_orders(below))
+        whole = Panel(panel.head, above + [_moved(line, right, down, later) for line in below], panel.title)
+        whole.banner = panel.banner
+        joined = grid.read_again(whole, rules, uprights)
+        if not joined.rows or len(joined.columns) < max(len(grid.columns), len(part.columns)):
+            return False
+        moved = Sheet(sheet.page, _moved_rect(sheet.frame, right, down), sheet.to_display, [], sheet.drawings)
+        self._grid = joined
+        self._parts.append((seam, moved, content))
+        for (top, on, read), (bottom, _, _) in pairwise([*self._parts, (float("inf"), moved, content)]):
+            read.update(joined.between(top, bottom).content(on))
+        return True
+
+
+def _shift(part: Grid, grid: Grid) -> float | None:
+    """How far to the right the part must go for its cells to start, end or be centred where the grid's are."""
+    first, other = grid.panel.head or grid.panel.body, part.panel.head or part.panel.body
+    shifts = [0, first[0].x0 - other[0].x0, grid.box.x0 - part.box.x0, grid.box.x1 - part.box.x1]
+    if grid.rules and part.rules:
+        shifts.insert(1, min(rule.x0 for rule in grid.rules) - min(rule.x0 for rule in part.rules))
+    known = set().union(*map(_edges, grid.columns))
+    known |= {(side, x + step) for side, x in known for step in (-1, 1)}
+
+    def count(shift: float) -> int:
+        return sum(not known.isdisjoint(_edges(column, shift)) for column in part.columns)
+
+    best = max(shifts, key=count)
+    return best if count(best) > 0.8 * min(len(part.columns), len(grid.columns)) else None
+
+
+def _edges(column: Column, shift: float = 0) -> set[tuple[int, int]]:
+    """The start, middle or end that many of its cells share, in half points."""
+    cells = [(cell[0].x0, cell[0].x, cell[0].x1) for cell in column.cells.values()]
+    counts = Counter((side, round(2 * (x + shift))) for cell in cells for side, x in enumerate(cell))
+    most = max(counts.values(), default=0)
+    return {edge for edge, count in counts.items() if count >= most / 2}
+
+
+def _text(lines: list[Line]) -> str:
+    return "".join(phrase.text for line in lines for phrase in line.phrases).replace(" ", "")
+
+
+def _orders(lines: list[Line]) -> list[int]:
+    return [phrase.order for line in lines for phrase in line.phrases]
+
+
+def _without_pointers(lines: list[Line]) -> list[Line]:
+    """Without a last line such as `Continued on next page`."""
+    is_pointer = len(lines[-1].phrases) == 1 and CONTINUED.match(lines[-1].phrases[0].text.lstrip("("))
+    return lines[:-1] if is_pointer else lines
+
+
+def _moved_rect(rect: Rect, right: float, down: float) -> Rect:
+    return Rect(rect.x0 + right, rect.y0 + down, rect.x1 + right, rect.y1 + down)
+
+
+def _moved(line: Line, right: float, down: float, later: int) -> Line:
+    def move(word: Word) -> Word:
+        new = Word(word.text, word.x0 + right, word.x1 + right, word.base + down, word.size, word.font, word.spaced)
+        new.y0, new.y1 = word.y0 + down, word.y1 + down
+        return new
+
+    phrases = [Run(list(map(move, old.words)), old.order + later, sideways=old.sideways) for old in line.phrases]
+    for phrase, old in zip(phrases, line.phrases, strict=True):
+        phrase.prose = old.prose
+    return Line(phrases)
