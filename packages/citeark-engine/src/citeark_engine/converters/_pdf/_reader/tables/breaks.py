@@ -1,11 +1,13 @@
 """A table that goes on over a page or column break is read as one, by setting each part under the last."""
 
 from collections import Counter
-from itertools import pairwise, takewhile
+from copy import copy
+from itertools import pairwise
 
 from ..captions import CONTINUED
 from ..shapes import Rect, Run, Sheet, Word, median
 from ..text import Json
+from .cells import Cell, as_printed, printed, whole_rows
 from .columns import Column
 from .grid import Grid
 from .lines import Line, rules_between
@@ -15,15 +17,14 @@ _MOST_LINES = 250
 """Each new part has all of them read again, so a longer table is read in stretches."""
 
 
-def with_header_again(panel: Panel, before: Panel) -> Panel:
-    """The lines with which two parts both begin are the header, wherever one of them alone would end it."""
-    lines = panel.title + panel.head + panel.body
-    earlier = before.title + before.head + before.body
-    same = sum(1 for _ in takewhile(bool, (_text([a]) == _text([b]) for a, b in zip(lines, earlier, strict=False))))
-    top, end = len(before.title), len(before.title + before.head)
-    if top < end <= same < len(lines):
-        panel.title, panel.head, panel.body = lines[:top], lines[top:end], lines[end:]
-    return panel
+def repeat_header(panel: Panel, before: Panel, rules: list[Rect]) -> None:
+    """A part that begins with the lines of the last one's header has no more and no fewer in its own."""
+    again = before.title + before.head
+    if before.head and _text(panel.title + panel.head) != _text(again):
+        lines = as_printed(panel.title + panel.head + panel.body)
+        top, end = len(before.title), len(again)
+        if end < len(lines) and _text(lines[:end]) == _text(again):
+            panel.title, panel.head, panel.body = lines[:top], lines[top:end], whole_rows(lines[end:], rules)
 
 
 class Scroll:
@@ -101,7 +102,7 @@ def _text(lines: list[Line]) -> str:
 
 
 def _orders(lines: list[Line]) -> list[int]:
-    return [phrase.order for line in lines for phrase in line.phrases]
+    return [run.order for line in lines for phrase in line.phrases for run in printed(phrase)]
 
 
 def _without_pointers(lines: list[Line]) -> list[Line]:
@@ -115,12 +116,20 @@ def _moved_rect(rect: Rect, right: float, down: float) -> Rect:
 
 
 def _moved(line: Line, right: float, down: float, later: int) -> Line:
-    def move(word: Word) -> Word:
-        new = Word(word.text, word.x0 + right, word.x1 + right, word.base + down, word.size, word.font, word.spaced)
-        new.y0, new.y1 = word.y0 + down, word.y1 + down
-        return new
+    def place(text: Line | Run | Word) -> None:
+        text.x0, text.y0, text.x1, text.y1 = text.x0 + right, text.y0 + down, text.x1 + right, text.y1 + down
+        text.base += down
 
-    phrases = [Run(list(map(move, old.words)), old.order + later, sideways=old.sideways) for old in line.phrases]
-    for phrase, old in zip(phrases, line.phrases, strict=True):
-        phrase.prose = old.prose
-    return Line(phrases)
+    def move(old: Run) -> Run:
+        run = copy(old)
+        run.words, run.order = list(map(copy, old.words)), old.order + later
+        for text in (run, *run.words):
+            place(text)
+        if isinstance(run, Cell):
+            run.lines = list(map(move, run.lines))
+        return run
+
+    line = copy(line)
+    place(line)
+    line.phrases = list(map(move, line.phrases))
+    return line

@@ -7,7 +7,7 @@ from ..prose import Body
 from ..shapes import Rect, Run, Sheet, around, by_baseline, joined
 from ..text import Json, Text, plain
 from .banners import split_at_banners, split_at_spanners
-from .breaks import Scroll, with_header_again
+from .breaks import Scroll, repeat_header
 from .cells import as_printed
 from .drawn_order import with_numbers_whole
 from .grid import Grid
@@ -180,7 +180,7 @@ def _grids(sheet: Sheet, region: Region, before: Grid | None, beside: Grid | Non
     grids: list[Grid] = []
     panels = split_panels(lines, rules + _shade_edges(sheet, region, rules), may_lack_header=before is not None)
     if before:
-        with_header_again(panels[0], before.panel)
+        repeat_header(panels[0], before.panel, rules)
     panels = [part for whole in panels for part in split_at_banners(whole)]
     for panel in (part for whole in panels for part in split_at_spanners(whole)):
         if panel.body:
