@@ -34,6 +34,24 @@ TABLES = {
         ],
         ("South", "loam"),
     ),
+    "a description after a name that is enough": (
+        [
+            "Feed | Mixture | Gain",
+            "T1 | Grain with five grams of garlic | 71.4",
+            "T2 | Grain with ten grams of basil | 82.1",
+            "T3 | Grain with nothing added | 65.3",
+        ],
+        ("T2",),
+    ),
+    "as many columns as tell the rows apart": (
+        [
+            "Study | Country | Arm | Design | Rate",
+            "Lee | Korea | Drug | Blind | 71.4",
+            "Lee | Korea | Placebo | Blind | 82.1",
+            "Roy | India | Drug | Open | 65.3",
+        ],
+        ("Lee", "Korea", "Placebo"),
+    ),
     "groups of rows": (
         [
             "Model | Accuracy | Loss",

@@ -6,9 +6,16 @@ from itertools import pairwise
 from attrs import frozen
 
 from citeark_engine._tables._headers import column_headers
-from citeark_engine._tables._label_columns import leading_labels, qualifiers, side_by_side, switches, tells_apart
+from citeark_engine._tables._label_columns import (
+    fewest_labels,
+    leading_labels,
+    qualifiers,
+    side_by_side,
+    switches,
+    tells_apart,
+)
 from citeark_engine._tables._matrix import Matrix, SourceCell, distinct, inherit, is_group_row, is_spread_row, texts_of
-from citeark_engine._tables._texts import holds_numbers
+from citeark_engine._tables._texts import holds_numbers, starts_number
 
 
 @frozen(slots=False)
@@ -59,6 +66,14 @@ def label_columns(matrix: Matrix, depth: int) -> tuple[list[int], dict[int, str]
     if len(used) < 2:
         return [0] * (len(matrix[0]) > 1 and used != [1]), {}
     labels = leading_labels(columns, headers)
+    if len(labels) > 1:
+        names, rows = _named_rows(matrix[depth:], [used[label] for label in labels])
+        named = [
+            (name[:1], dict(zip(labels, name[1:], strict=True)))
+            for name, row in zip(names, rows, strict=True)
+            if any(starts_number(cell.text) for cell in row[used[labels[-1]] + 1 :])
+        ]
+        labels = fewest_labels(labels, named)
     for index in qualifiers(columns, headers, labels) if any(column.numeric for column in columns) else ():
         names, rows = _named_rows(matrix[depth:], [used[label] for label in labels])
         if tells_apart(names, [row[used[index]].text for row in rows]):

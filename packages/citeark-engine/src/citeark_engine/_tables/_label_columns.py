@@ -9,7 +9,15 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import groupby, pairwise, takewhile
 
-from citeark_engine._tables._texts import bare, is_answer, is_mark, is_number, is_placeholder, is_plain_number
+from citeark_engine._tables._texts import (
+    bare,
+    holds_numbers,
+    is_answer,
+    is_mark,
+    is_number,
+    is_placeholder,
+    is_plain_number,
+)
 
 TYPE_CHECKING = False  # Importing `typing` would be an eighth of that start.
 if TYPE_CHECKING:
@@ -39,7 +47,7 @@ _NAMES_SETTING = re.compile(
 
 
 def leading_labels(columns: Sequence[Column], headers: list[list[str]]) -> list[int]:
-    """The columns at the left that name the rows. Numbers there are settings, such as a dose or a sample size."""
+    """The columns at the left that may name the rows. Numbers there are settings, such as a dose or a sample size."""
     if len(columns) < 2 or _holds_values(columns, headers):
         return []
     if not any(column.numeric for column in columns[1:]):
@@ -54,14 +62,31 @@ def leading_labels(columns: Sequence[Column], headers: list[list[str]]) -> list[
                 break
             if not column.numeric and _is_mostly_missing_values(column):
                 break
-        if not _UNITS(" ".join(headers[index])) and not _is_description(column):
+        if not _UNITS(" ".join(headers[index])):
             labels.append(index)
     if labels == [0] and _counts_rows(columns[0]):
         labels += [index for index, column in enumerate(columns[:-1][:5]) if _names_each_row(column)][:1]
-    # Where the first column names each row by itself, further words describe the row more than they name it.
-    rows = max(len(column.cells) for column in columns if column.numeric)
-    names = columns[0].texts
-    return labels[:2] if len(set(names)) == len(names) >= rows > 2 and not columns[0].numeric else labels
+    return labels
+
+
+def fewest_labels(labels: list[int], rows: Sequence[tuple[Sequence[str], Mapping[int, str]]]) -> list[int]:
+    """As many of `labels` as tell the rows apart. `rows` has each row's sections, and its whole labels by column.
+
+    Further words describe a row more than they name it. But a second name stays if it is short, as in `BERT, large`,
+    or follows a mere number, and so do ticks, which say together what a row is.
+    """
+    texts = {index: [names[index] for _, names in rows if names.get(index)] for index in labels}
+    counts = [
+        len({(*sections, *(names.get(index, "") for index in labels[:length])) for sections, names in rows})
+        for length in range(1, len(labels) + 1)
+    ]
+    has_second = holds_numbers(texts[labels[0]]) or not _is_longer(texts[labels[1]], 20)
+    kept = labels[: max(counts.index(counts[-1]) + 1, 1 + has_second)]
+    return [index for index in labels if index in kept or _holds_ticks(texts[index])]
+
+
+def _holds_ticks(texts: list[str]) -> bool:
+    return bool(texts) and (all(map(is_mark, texts)) or all(map(is_answer, texts)))
 
 
 def _counts_rows(column: Column) -> bool:
@@ -71,7 +96,7 @@ def _counts_rows(column: Column) -> bool:
 
 
 def _names_each_row(column: Column) -> bool:
-    is_words = not column.numeric and not _is_mostly_missing_values(column) and not _is_description(column)
+    is_words = not column.numeric and not _is_mostly_missing_values(column) and not _is_longer(column.texts, 45)
     return is_words and len(set(column.texts)) > 0.9 * len(column.cells) > 2
 
 
@@ -230,8 +255,8 @@ def _is_mostly_missing_values(column: Column) -> bool:
     )
 
 
-def _is_description(column: Column) -> bool:
-    return sum(map(len, column.texts)) > 45 * len(column.cells)
+def _is_longer(texts: list[str], characters: int) -> bool:
+    return sum(map(len, texts)) > characters * len(texts)
 
 
 def qualifiers(columns: Sequence[Column], headers: list[list[str]], labels: list[int]) -> list[int]:

@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import takewhile
 
 from citeark_engine._tables._label_columns import (
+    fewest_labels,
     leading_labels,
     names_row,
     qualifiers,
@@ -12,6 +13,7 @@ from citeark_engine._tables._label_columns import (
     switches,
     tells_apart,
 )
+from citeark_engine._tables._texts import starts_number
 
 from ..captions import CONTINUED
 from ..shapes import Rect, Run, Sheet, around
@@ -63,17 +65,18 @@ class Grid:
         )
         self._parts: list[list[Row]] = []
         if beside and self._shares_labels(beside):
-            self._read_rows(range(len(self.columns)), [], [], rules)
+            self._read_rows(range(len(self.columns)), [], [], rules, [])
             for row in self.rows:
                 row.sections = beside._path(min(beside.rows, key=lambda other: abs(other.y - row.y)))
             return
         for part in side_by_side(self.columns, self.headers):
+            settled = before.labels if before and before.headers == self.headers else []
             if before and inherited is not None and len(before._parts) == 1:
-                labels = [index for index, old in enumerate(inherited) if old in before.labels]
+                labels = settled = [index for index, old in enumerate(inherited) if old in before.labels]
             else:
                 found = leading_labels(self.columns[part.start : part.stop], self.headers[part.start : part.stop])
                 labels = [part[index] for index in found]
-            self._read_rows(part, labels, list(across.values()), rules)
+            self._read_rows(part, labels, list(across.values()), rules, settled)
         if before and not self.labels and self.headers != before.headers and len(self.rows) == len(before.rows):
             # A wide table may go on to the right on the next page, where its rows have no labels.
             for row, start in zip(self.rows, before.rows, strict=True):
@@ -145,13 +148,22 @@ class Grid:
                 return found
         return None
 
-    def _read_rows(self, part: range, labels: list[int], titles: list[Run], rules: list[Rect]) -> None:
+    def _read_rows(
+        self, part: range, labels: list[int], titles: list[Run], rules: list[Rect], settled: list[int]
+    ) -> None:
+        """Of `labels`, those that are not `settled` by the part before stay only if the rows need them."""
         named = {index: self.columns[index] for index in labels}
         rows = find_rows(self._body, {i: self.columns[i] for i in part if i not in named}, named, rules)
         if not rows:
             return
         labeller = RowLabeller(rows, named, titles, rules)
         labeller.label()
+        if len(labels) > 1 and labels != settled:
+            valued = (row for row in rows if any(starts_number(runs[0].text) for runs in row.cells.values()))
+            needed = fewest_labels(labels, [(row.sections, row.labels) for row in valued if not row.floats])
+            if (needed := [index for index in labels if index in needed or index in settled]) != labels:
+                self._read_rows(part, needed, titles, rules, needed)
+                return
         self.open_section = labeller.open_section if any(row.sections for row in rows) else ""
         if len(labels) == 1 and self._has_header:
             name_first_section(rows, " ".join(self.headers[labels[0]]))
