@@ -43,3 +43,31 @@ def test_a_part_with_other_widths_still_takes_the_header(page):
     start(page, [["Base", "0.61", "12.5"], ["Ours", "0.42", "19.3"]])
     page.table(60, [], [["Wide", "0.77", "14.1"], ["Deep", "0.58", "21.9"]], caption="", xs=(76, 150, 330))
     assert cells(page.read())["Deep | Time"] == "21.9"
+
+
+@pytest.mark.parametrize("is_framed", [True, False])
+def test_a_title_with_which_a_page_ends_heads_the_rows_on_the_next(page, is_framed):
+    page.text(72, 620, "Table 1: Outcomes.")
+    page.rows(640, [*HEAD, ["Adults"], ["  Men", "0.61", "12.5"], ["  Women", "0.42", "19.3"], ["Children"]])
+    for y in range(629, 701, 14) if is_framed else ():
+        page.rule(y + 0.5)
+    page.next_page()
+    page.table(60, HEAD, [["  Boys", "0.77", "14.1"], ["  Girls", "0.58", "21.9"]], caption="")
+    assert cells(page.read())["Children / Girls | Time"] == "21.9"
+
+
+def test_lines_that_point_to_the_other_page_are_no_part_of_the_table(page):
+    page.text(72, 620, "Table 1: Outcomes.")
+    page.rows(640, [*HEAD, ["Base", "0.61", "12.5"], ["Ours", "0.42", "19.3"], ["", "Continued on next page"]])
+    page.next_page()
+    page.rows(60, [["     Continued from previous page"], *HEAD, ["Wide", "0.77", "14.1"], ["Deep", "0.58", "21.9"]])
+    assert list(cells(page.read()))[::2] == ["Base | Loss", "Ours | Loss", "Wide | Loss", "Deep | Loss"]
+
+
+def test_a_caption_under_the_last_part_names_them_all(page):
+    start(page, [["Base", "0.61", "12.5"], ["Ours", "0.42", "19.3"]], caption="")
+    page.table(60, HEAD, [["Wide", "0.77", "14.1"], ["Deep", "0.58", "21.9"]], caption="")
+    page.next_page()
+    page.table(60, HEAD, [["Tall", "0.35", "11.8"], ["Thin", "0.29", "17.4"]], caption="")
+    page.text(72, 140, "Table 1: Outcomes.")
+    assert [table.label for table in tables(page.read())] == ["Table 1"] * 3

@@ -202,3 +202,26 @@ def test_a_caption_may_stand_in_a_shaded_band_under_its_table(page):
     page.canvas.setFillGray(0)
     page.text(72, 232, "Table 1: Outcomes.")
     assert tables(page.read())[0].label == "Table 1"
+
+
+def test_running_text_that_flows_beside_an_unruled_table_is_no_part_of_it(page):
+    page.text(370, 150, "Table 1: Outcomes.")
+    page.rows(164, HEAD + FIRST, xs=(370, 430, 480))
+    page.rows(150, [["we compare the conditions under the same protocol and report on them"]] * 5, xs=(72,))
+    assert cells(page.read())["Ours | Time"] == "19.3"
+
+
+def test_three_unruled_tables_may_stand_side_by_side(page):
+    for number, x in enumerate((72, 230, 390), 1):
+        page.text(x, 150 + 14 * (number == 2), f"Table {number}: Outcomes.")
+        page.rows(164 + 14 * (number == 2), HEAD + FIRST + SECOND[: number - 1], xs=(x, x + 50, x + 90))
+    found = {table.label: len(table.cells) for table in tables(page.read())}
+    assert found == {"Table 1": 4, "Table 2": 6, "Table 3": 8}
+
+
+def test_a_short_caption_at_the_margin_parts_two_narrow_tables(page):
+    for number, y, body in ((1, 150, FIRST), (2, 235, SECOND)):
+        page.text(72, y, f"Table {number}: Outcomes.")
+        page.rows(y + 20, HEAD + body, xs=(200, 270, 330))
+        page.rule(y + 24, 196, 370)
+    assert [table.label for table in tables(page.read())] == ["Table 1", "Table 2"]

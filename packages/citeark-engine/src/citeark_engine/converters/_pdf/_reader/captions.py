@@ -168,7 +168,7 @@ def _grow(first: Run, sheet: Sheet, body: Body, rivals: list[Run], *, untitled: 
     for row in rows[1:]:
         last, box = lines[-1], around(lines)
         reach = 0 if len(lines) > 1 or not untitled else 3 * first.size
-        under = [run for run in row if run.x_overlap(box) > -reach]
+        under = [run for run in row if run.x1 > box.x0 and run.x0 < box.x1 + reach]
         if not under:
             continue
         line = joined(under)

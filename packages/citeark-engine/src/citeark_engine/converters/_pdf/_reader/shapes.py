@@ -5,6 +5,9 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from operator import attrgetter
 
+from .hints import TypeVar
+
+_Thing = TypeVar("_Thing", bound=object)
 Box = tuple[float, float, float, float]
 _SIZE, _BASE, _LEFT = attrgetter("size"), attrgetter("base"), attrgetter("x0")
 UNREADABLE = "\ufffd"
@@ -71,6 +74,15 @@ def around(rects: Iterable[Rect]) -> Rect:
         if rect.y1 > y1:
             y1 = rect.y1
     return Rect(x0, y0, x1, y1)
+
+
+def copy(thing: _Thing) -> _Thing:
+    """A shallow copy. The standard library's would add to the time that the reader takes to start."""
+    new = object.__new__(type(thing))
+    for name in (name for kind in type(thing).__mro__ for name in vars(kind).get("__slots__", ())):
+        setattr(new, name, getattr(thing, name))
+    getattr(new, "__dict__", {}).update(getattr(thing, "__dict__", {}))
+    return new
 
 
 def median(values: Iterable[float], default: float = 0) -> float:

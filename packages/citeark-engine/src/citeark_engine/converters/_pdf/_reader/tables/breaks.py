@@ -1,11 +1,9 @@
 """A table that goes on over a page or column break is read as one, by setting each part under the last."""
 
 from collections import Counter
-from copy import copy
 from itertools import pairwise
 
-from ..captions import CONTINUED
-from ..shapes import Rect, Run, Sheet, Word, median
+from ..shapes import Rect, Run, Sheet, Word, copy, median
 from ..text import Json
 from .cells import Cell, as_printed, printed, whole_rows
 from .columns import Column
@@ -30,20 +28,18 @@ def repeat_header(panel: Panel, before: Panel, rules: list[Rect]) -> None:
 class Scroll:
     """The parts of one panel so far, in the coordinates of the first."""
 
-    def __init__(self, grid: Grid, sheet: Sheet, content: Json) -> None:
-        self._grid = grid
+    def __init__(self, grid: Grid, sheet: Sheet, content: Json, stranded: list[Line]) -> None:
+        self._grid, self._stranded = grid, stranded
+        """A section's title with which the last page ended, outside the table's frame."""
         self._parts = [(float("-inf"), sheet, content)]
         """Where each begins, its sheet as it lies in the scroll, and what was read from it."""
 
     def add(self, part: Grid, sheet: Sheet, content: Json, stranded: list[Line]) -> bool:
-        """Read `part` as the rest of the panel, if it has its header or none, and lines up with it.
-
-        `stranded` is a section's title with which the last page ended, outside the table's frame.
-        """
+        """Read `part` as the rest of the panel, if it has its header or none, and lines up with it."""
         grid, panel = self._grid, self._grid.panel
-        above, below = _without_pointers(panel.body + stranded), _without_pointers(part.panel.body)
+        above, below = panel.body + self._stranded, part.panel.body
         is_same = _text(part.panel.head) in ("", _text(panel.head)) and part.title in ("", grid.title)
-        if not (is_same and above and below) or part.panel.banner or len(above + below) > _MOST_LINES:
+        if not is_same or part.panel.banner or len(above + below) > _MOST_LINES:
             return False
         right = _shift(part, grid)
         if right is None:
@@ -66,7 +62,7 @@ class Scroll:
         if not joined.rows or len(joined.columns) < max(len(grid.columns), len(part.columns)):
             return False
         moved = Sheet(sheet.page, _moved_rect(sheet.frame, right, down), sheet.to_display, [], sheet.drawings)
-        self._grid = joined
+        self._grid, self._stranded = joined, [_moved(line, right, down, later) for line in stranded]
         self._parts.append((seam, moved, content))
         for (top, on, read), (bottom, _, _) in pairwise([*self._parts, (float("inf"), moved, content)]):
             read.update(joined.between(top, bottom).content(on))
@@ -103,12 +99,6 @@ def _text(lines: list[Line]) -> str:
 
 def _orders(lines: list[Line]) -> list[int]:
     return [run.order for line in lines for phrase in line.phrases for run in printed(phrase)]
-
-
-def _without_pointers(lines: list[Line]) -> list[Line]:
-    """Without a last line such as `Continued on next page`."""
-    is_pointer = len(lines[-1].phrases) == 1 and CONTINUED.match(lines[-1].phrases[0].text.lstrip("("))
-    return lines[:-1] if is_pointer else lines
 
 
 def _moved_rect(rect: Rect, right: float, down: float) -> Rect:

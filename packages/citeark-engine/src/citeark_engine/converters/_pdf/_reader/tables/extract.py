@@ -13,7 +13,7 @@ from .drawn_order import with_numbers_whole
 from .grid import Grid
 from .lines import Line, line_of
 from .lookalikes import by_figure, is_plot, stands_alone
-from .notes import is_title, leave_out_notes, notes_under
+from .notes import leave_out_notes, notes_under, stranded_title, take_pointers
 from .pairing import pair_captions, shared_caption
 from .panels import split_panels
 from .regions import Region, RegionFinder
@@ -38,13 +38,16 @@ class _Found:
         self.before: _Found | None = None
         """The part from which a break parts it."""
         self.scroll: Scroll | None = None
-        self.stranded: list[Line] = []
         self.only_header = len(region.lines) < 5 and not any(line.is_data for line in region.lines)
 
     def name(self, label: str | None, caption: str) -> None:
-        self.label, self.caption = label, caption
-        for content in self.contents:
-            content.update(label=label, caption=caption)
+        """Name it, and the parts before it."""
+        part: _Found | None = self
+        while part and part.label is None:
+            part.label, part.caption = label, caption
+            for content in part.contents:
+                content.update(label=label, caption=caption)
+            part = part.before
 
 
 class TableReader:
@@ -65,6 +68,7 @@ class TableReader:
         return [(label, page) for label, page in self._captioned.items() if label not in self._found]
 
     def take_tables(self, sheet: Sheet, captions: list[Caption]) -> list[Table]:
+        take_pointers(sheet, {run for caption in captions for run in caption.runs})
         regions = [r for r in RegionFinder(sheet, captions, self._body).find() if not is_plot(r, sheet, captions)]
         of_tables = [caption for caption in captions if caption.of_table]
         pairs = pair_captions(sheet, regions, of_tables, self._body, above=self._above >= 0)
@@ -120,13 +124,6 @@ class TableReader:
         if not grids:
             return None
         table = _Found(sheet, region, caption, grids)
-        if (
-            last
-            and before
-            and not _is_under(last, sheet, region)
-            and (last.sheet is not sheet or _follows(last, sheet, region))
-        ):
-            table.before = last
         if header and last and carries_on and last.grids[-1].open_section:
             grids[0].open_with([last.grids[-1].open_section])
         if (
@@ -136,6 +133,7 @@ class TableReader:
             and not (sibling and last.sheet is not sheet)
         ):
             table.label, table.caption = last.label, last.caption
+            table.before = last if last.sheet is not sheet or _follows(last, sheet, region) else None
         elif sibling and stands_alone(region, grids, least=1):
             table.label, table.caption = sibling.label, plain(sibling.lines)
         elif not caption and (by_figure(region, captions, sheet) or not stands_alone(region, grids, least=2)):
@@ -149,8 +147,9 @@ class TableReader:
         lines = [joined(row) for row in by_baseline(notes)]
         table.ends_page = _is_last(around([region, *notes]), sheet, spoken_for)
         grid = table.grids[-1]
-        if table.ends_page and (grid.rows[-1].sections or table.only_header) and is_title(lines):
-            grid.open_section, table.stranded = lines[0].text, [Line(lines)]
+        stranded = stranded_title(region, [run for run in notes + sheet.runs if run not in spoken_for])
+        if table.ends_page and stranded and (grid.rows[-1].sections or table.only_header):
+            grid.open_section = stranded[0].phrases[0].text
         self._found.add(table.label)
         blocks = []
         for grid in table.grids:
@@ -158,10 +157,9 @@ class TableReader:
             table.contents.append(content)
             box = region if len(table.grids) == 1 else grid.box
             blocks.append({**Text().block("table", sheet, box), "table": content})
-        before, table.before = table.before, None
-        scroll = before.scroll if before and before.label == table.label else None
-        is_joined = before and scroll and scroll.add(table.grids[0], sheet, table.contents[0], before.stranded)
-        table.scroll = scroll if is_joined and len(table.grids) == 1 else Scroll(grid, sheet, table.contents[-1])
+        scroll = table.before.scroll if table.before else None
+        is_joined = scroll and scroll.add(table.grids[0], sheet, table.contents[0], stranded)
+        table.scroll = scroll if is_joined and len(blocks) == 1 else Scroll(grid, sheet, table.contents[-1], stranded)
         return Table(around([region, *notes]), blocks)
 
 

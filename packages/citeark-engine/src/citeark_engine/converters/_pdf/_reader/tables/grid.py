@@ -1,6 +1,5 @@
 """A panel becomes a grid: every body cell under its row and column headers."""
 
-from copy import copy
 from functools import cached_property
 from itertools import takewhile
 
@@ -16,7 +15,7 @@ from citeark_engine._tables._label_columns import (
 from citeark_engine._tables._texts import starts_number
 
 from ..captions import CONTINUED
-from ..shapes import Rect, Run, Sheet, around
+from ..shapes import Rect, Run, Sheet, around, copy
 from ..text import Json, Text, plain
 from .banners import under_banner
 from .columns import Column, find_columns

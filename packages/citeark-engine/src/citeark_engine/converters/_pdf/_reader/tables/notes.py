@@ -12,6 +12,10 @@ from .lines import Line
 from .regions import Region
 
 _NOTE = re.compile(r"\^\{|[*∗†‡§]|(?:notes?|sources?|fontes?|notas?|abbreviations?|legend)\b", re.I).match
+_POINTER = (
+    r"\W*(?:Table )?(?:[Cc]ontinue[ds] (?:(?:on|from|in) (?:\w+ ){1,2}(?:page|column)|overleaf)"
+    r"|Continued(?: Table \w+)?)\W*|\( ?(?:Table )?[Cc]ontinue[ds] ?\)"
+)
 
 
 def leave_out_notes(region: Region) -> None:
@@ -22,10 +26,23 @@ def leave_out_notes(region: Region) -> None:
         region.y1 = region.lines[-1].y1
 
 
-def is_title(notes: list[Run]) -> bool:
-    """Whether what passed for a note may be the title of rows on the next page."""
-    text = notes[0].text if len(notes) == 1 else ""
-    return bool(text) and text.count(" ") < 5 and not _NOTE(text) and not CONTINUED.search(text)
+def take_pointers(sheet: Sheet, spoken_for: set[Run]) -> None:
+    """A line such as `Continued on next page` belongs to the page's margins, and to no table."""
+    found = [run for run in sheet.runs if "ontinu" in run.text and run not in spoken_for]
+    for run in found:
+        if re.fullmatch(_POINTER, run.text) and sum(abs(other.base - run.base) < 1 for other in sheet.runs) == 1:
+            sheet.margins.append(run)
+            sheet.take([run])
+
+
+def stranded_title(region: Region, under: list[Run]) -> list[Line]:
+    """A lone line straight under a table that ends its page may be the title of rows on the next."""
+    rows = by_baseline(run for run in under if run.y > region.y1 and run.x_overlap(region) > 0)
+    rows = [row for row in rows if row[0].y0 - region.y1 < 2.5 * row[0].size]
+    if len(rows) != 1 or len(rows[0]) > 1 or rows[0][0].y0 - region.y1 > 1.3 * rows[0][0].size:
+        return []
+    title = rows[0][0]
+    return [] if title.prose or _NOTE(title.text) or CONTINUED.search(title.text) else [Line([title])]
 
 
 def notes_under(sheet: Sheet, region: Region, spoken_for: set[Run], body: Body) -> list[Run]:

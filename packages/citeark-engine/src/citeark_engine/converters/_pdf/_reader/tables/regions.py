@@ -93,6 +93,10 @@ class RegionFinder:
             return None
         top, bottom = 2 * band.y0, 2 * band.y1
         runs = [run for run in self._free if top < run.y0 + run.y1 < bottom and run.x_overlap(band) > 3]
+        # A short caption at the margin need not reach as far as a narrow table in the middle.
+        between = [c for c in self._captions if band.y0 < c.y0 < c.y1 < band.y1 and not self._sheet.parts(c, band)]
+        if any(all(run.y_overlap(caption) < 0 for run in runs) for caption in between):
+            return None
         if any(run.prose and run.x_overlap(band) < run.width - 15 for run in runs):
             return None
         if self._count_text_lines(band, runs) > 5:
@@ -200,7 +204,8 @@ class RegionFinder:
         candidates = [
             region for region in candidates if not self._takes_in_text(region) and not _is_sub_captions(region)
         ]
-        for region in sorted(candidates, key=lambda region: -len(region.runs)):
+        own = [region for lane in self._lanes_by_order() for region in self._aligned_in(lane) if region.touches(lane)]
+        for region in own + sorted(candidates, key=lambda region: -len(region.runs)):
             over = [c for c in self._captions if c.of_table and c.x_overlap(region) > 0 and c.y_overlap(region) > -30]
             shared = any(a.x_overlap(b) < 0 < a.y_overlap(b) for a, b in pairwise(over))
             if not shared and not any(region.touches(other, -1) for other in self._found):
@@ -234,6 +239,29 @@ class RegionFinder:
                     cuts += [(left.x1 + right.x0) / 2, right.x0 - 4]
         sides = [(frame.x0, frame.x1), *((frame.x0, cut) for cut in cuts), *((cut, frame.x1) for cut in cuts)]
         return [Rect(x0, frame.y0, x1, frame.y1) for x0, x1 in sides]
+
+    def _lanes_by_order(self) -> list[Rect]:
+        """What the file draws with a caption that stands beside another or beside running text, as in a minipage."""
+        drawn = [(c, self._drawn_with(c, step)) for c in self._captions if c.of_table for step in (1, -1)]
+        floats = [(caption, around(runs)) for caption, runs in drawn if runs and around(runs).x_overlap(caption) > 0]
+        lanes = []
+        for caption, lane in floats:
+            both = around([lane, caption])
+            beside = [box for box in (*self._captions, *(box for _, box in floats)) if box.y_overlap(both) > 0]
+            beside += [run for run in self._free if run.prose and run.y_overlap(caption) > 0]
+            if any(other.x_overlap(both) < 0 and not self._sheet.parts(other, both) for other in beside):
+                lanes.append(lane)
+        return lanes
+
+    def _drawn_with(self, caption: Caption, step: int) -> list[Run]:
+        """The cells that follow the caption in the file and down the page; or with `step` -1, that lead up to it."""
+        free = {run.order: run for run in self._free}
+        runs = [caption.runs[-1 if step > 0 else 0]]
+        while (run := free.get(runs[-1].order + step)) and not run.prose:
+            if not -2.5 * run.size < step * (run.y - runs[-1].y) < 5 * run.size:
+                break
+            runs.append(run)
+        return [run for row in by_baseline(runs[1:]) if len(row) > 1 for run in row]
 
     def _aligned_in(self, lane: Rect) -> list[Region]:
         rows = by_baseline(run for run in self._free if run.x_overlap(lane) > 3 and not run.sideways)
