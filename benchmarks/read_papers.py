@@ -2,9 +2,9 @@
 
 python -m benchmarks.read_papers [--papers FOLDER] [--rounds N] [--mineru HOME [--mineru-papers N]]
 
-Every reader is given one paper at a time in this process, and pays for the processes that it starts. Times are the
-best of the interleaved rounds. The targets are judged on processor time, children included, which a busy machine
-disturbs least; the time on the clock is shown beside it.
+Every reader is given the papers one at a time in this process, and pays for the processes that it starts, which are
+ended after each round. Times are the best of the interleaved rounds. The targets are judged on processor time,
+children included, which a busy machine disturbs least; the time on the clock is shown beside it.
 """
 
 import argparse
@@ -19,12 +19,15 @@ import pypdfium2
 
 from benchmarks.rows import at_most, row
 from citeark_engine import Monitor, run_pipeline
+from citeark_engine.converters._pdf._starter import close_spare
 
 MOST_TIMES_PDFIUM, LEAST_TIMES_MINERU, MOST_GROWTH, MOST_MEGABYTES = 6, 15, 1.3, 500
 # The engine and the reader are two processes, and their peaks are added.
 MEMORY = """
 import resource, sys, citeark_engine
+from citeark_engine.converters._pdf._starter import close_spare
 citeark_engine.run_pipeline(sys.argv[1], work_dir=sys.argv[2], plan_only=True)
+close_spare()
 peaks = sum(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
 print(peaks / (1e6 if sys.platform == "darwin" else 1e3))
 """
@@ -35,21 +38,18 @@ def clocks():
     return time.process_time() + children.ru_utime + children.ru_stime, time.perf_counter()
 
 
-def timed(read, paper):
+def timed(read, papers):
     before = clocks()
-    read(paper)
+    for paper in papers:
+        read(paper)
+    close_spare()  # A child's time is counted only once it has ended.
     return [end - start for start, end in zip(before, clocks(), strict=True)]
 
 
 def best(readers, papers, rounds):
-    """For each reader, its processor time and its time on the clock, summed over the papers."""
-    times = {(read, paper): [] for paper in papers for read in readers}
-    for _ in range(rounds):
-        for (read, paper), taken in times.items():
-            taken.append(timed(read, paper))
-    return [
-        [sum(min(t[clock] for t in times[read, paper]) for paper in papers) for clock in (0, 1)] for read in readers
-    ]
+    """For each reader, its processor time and its time on the clock."""
+    times = [[timed(read, papers) for read in readers] for _ in range(rounds)]
+    return [[min(clock) for clock in zip(*taken, strict=True)] for taken in zip(*times, strict=True)]
 
 
 def plain_text(paper):
@@ -62,6 +62,12 @@ def plain_text(paper):
 def citeark(paper):
     with tempfile.TemporaryDirectory() as folder:
         run_pipeline(paper, work_dir=Path(folder, "study"), plan_only=True)
+
+
+def citeark_anew(paper):
+    """As the first paper of a process, which has to load the reader."""
+    citeark(paper)
+    close_spare()
 
 
 def joined(papers, pages, path):
@@ -101,10 +107,10 @@ def main():
         sys.exit(f"{options.papers} holds no */paper.pdf")
     pages = sum(len(pypdfium2.PdfDocument(paper)) for paper in papers)
 
-    citeark(papers[0])
-    plain, ours = best([plain_text, citeark], papers, options.rounds)
+    citeark_anew(papers[0])
+    plain, ours, anew = best([plain_text, citeark, citeark_anew], papers, options.rounds)
     times = f"{1000 * ours[0] / pages:.1f} ms a page against {1000 * plain[0] / pages:.1f}"
-    times += f"; clock {ours[1] / plain[1]:.1f} times"
+    times += f"; clock {ours[1] / plain[1]:.1f} times; {anew[0] / plain[0]:.1f} as a process's first paper"
     met = [at_most("Against PDFium's plain text", ours[0] / plain[0], MOST_TIMES_PDFIUM, "times", times)]
 
     with tempfile.TemporaryDirectory() as folder:

@@ -1,5 +1,6 @@
 """Bad files, limits, and a parser that hangs or dies."""
 
+import os
 import random
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -7,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from citeark_engine import CancelledError, InputError, Monitor
-from citeark_engine.converters._pdf import PdfConverter, _converter
+from citeark_engine.converters._pdf import PdfConverter, _converter, _starter
 from tests.support.drawn_pdfs import Drawn, cells, read
 
 
@@ -72,30 +73,70 @@ def test_damage_gives_a_document_or_a_clear_refusal(paper, tmp_path):
             assert "damaged" in str(error).removeprefix("damaged.pdf") or "no pages" in str(error)
 
 
-# No file is known that crashes or hangs this PDFium, so a stand-in for the reader does.
-def test_a_crash_is_an_error_and_not_the_hosts_end(paper, monkeypatch):
-    monkeypatch.setattr(_converter, "_START", "import os, signal; os.kill(os.getpid(), signal.SIGKILL)")
+@pytest.fixture
+def stand_in(monkeypatch):
+    """No file is known that crashes or hangs this PDFium, so this code runs in place of the reading."""
+
+    def use(code):
+        swap = f"import os, time; sys.modules[main.__module__].read_document = lambda *_: {code}\nmain()\n"
+        monkeypatch.setattr(_starter, "_START", _starter._START.replace("main()\n", swap))
+        _starter.close_spare()
+
+    yield use
+    _starter.close_spare()
+
+
+def test_a_crash_is_an_error_and_not_the_hosts_end(paper, stand_in):
+    stand_in("os.kill(os.getpid(), 9)")
     with pytest.raises(InputError, match="crashed or ran out of memory"):
         read(paper)
 
 
-def test_a_hang_is_stopped(paper, monkeypatch):
-    monkeypatch.setattr(_converter, "_START", "import time; time.sleep(600)")
+def test_a_hang_is_stopped(paper, stand_in):
+    stand_in("time.sleep(600)")
     with pytest.raises(InputError, match=r"spent over 0\.2 s on page 1"):
         read(paper, stall_seconds=0.2)
 
 
-def test_a_cancel_stops_a_hang(paper, monkeypatch):
-    monkeypatch.setattr(_converter, "_START", "import time; time.sleep(600)")
+def test_a_cancel_stops_a_hang(paper, stand_in):
+    stand_in("time.sleep(600)")
     monitor = Monitor()
     threading.Timer(0.1, monitor.cancel.set).start()
     with pytest.raises(CancelledError):
         PdfConverter(stall_seconds=590).convert(paper, images=None, monitor=monitor)
 
 
-def test_the_memory_limit_holds(paper):
+def test_the_memory_limit_holds_for_its_own_paper_alone(paper):
+    expected = read(paper)
     with pytest.raises(InputError, match="ran out of memory"):
         read(paper, max_memory_megabytes=1)
+    assert read(paper) == expected
+
+
+def test_each_paper_has_a_process_of_its_own_from_one_starter(paper, stand_in):
+    stand_in("sys.modules[main.__module__]._send({'document': (os.getppid(), os.getpid())}) or os._exit(0)")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(_converter, "decode_document", tuple)
+        (starter, first), (again, second) = read(paper), read(paper)
+    assert starter == again != os.getpid()
+    assert first != second
+
+
+def test_a_starter_that_was_killed_is_replaced(paper):
+    expected = read(paper)
+    starter = _starter._spare[0]._process
+    starter.kill()
+    starter.wait()
+    assert read(paper) == expected
+
+
+@pytest.mark.filterwarnings("ignore:.*use of fork")
+def test_a_host_that_forks_shares_no_starter(paper):
+    expected = read(paper)
+    if not (copy := os.fork()):
+        os._exit(len(_starter._spare))
+    assert os.waitpid(copy, 0)[1] == 0
+    assert read(paper) == expected
 
 
 def test_twenty_threads_read_at_once(paper):

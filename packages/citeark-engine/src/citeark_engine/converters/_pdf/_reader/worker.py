@@ -1,4 +1,4 @@
-"""The child process: a request comes as an argument, and messages go to standard output, each after its length.
+"""The child process: each request is a line of its input, and messages go to its output, each after its length.
 
 Both ends are the same interpreter, so they speak `marshal`, which costs far less than JSON to import and to use.
 """
@@ -11,10 +11,21 @@ import sys
 
 from .document import read_document
 from .pdfium import Pdf, RefusedError
+from .text import Json
 
 
-def main(argument: str) -> None:
-    request = marshal.loads(bytes.fromhex(argument))
+def main() -> None:
+    """Forks a reader for each request, and says `None` when that has ended well. It ends with its input."""
+    for line in sys.stdin.buffer:
+        if not os.fork():
+            _read(marshal.loads(bytes.fromhex(line.decode())))
+            os._exit(0)  # Tidying up would only cost time.
+        if os.wait()[1]:
+            return
+        _send(None)
+
+
+def _read(request: Json) -> None:
     sys.path += request["path"]
     _limit(resource.RLIMIT_CORE, 0)
     _limit(resource.RLIMIT_AS, request["max_memory"])
@@ -42,7 +53,6 @@ def main(argument: str) -> None:
         _send({"document": document})
     except RefusedError as refusal:
         _send({"refusal": str(refusal)})
-    os._exit(0)  # Tidying up would only cost time.
 
 
 def _limit(kind: int, value: int) -> None:
@@ -52,7 +62,7 @@ def _limit(kind: int, value: int) -> None:
         return  # A lower limit is in force already, or the system (macOS) has no such limit.
 
 
-def _send(message: dict[str, object]) -> None:
+def _send(message: Json | None) -> None:
     data = marshal.dumps(message)
     sys.stdout.buffer.write(len(data).to_bytes(4) + data)
     sys.stdout.buffer.flush()
