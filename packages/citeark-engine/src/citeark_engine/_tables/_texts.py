@@ -84,7 +84,7 @@ def is_unfinished(text: str) -> bool:
     opened = text.count("(") + text.count("[") > text.count(")") + text.count("]")
     half_open = len(text) > 4 and text[0] == text[-1] == "["
     return (opened and not half_open) or (
-        len(text) > 1 and text.endswith(("±", "-", "–", "‐", ",", "/", " to", "×", "=", "&", " of", " and"))
+        len(text) > 1 and text.endswith(("±", "-", "–", "‐", ",", "/", " to", "×", "=", "&", " of", " and", " vs"))
     )
 
 

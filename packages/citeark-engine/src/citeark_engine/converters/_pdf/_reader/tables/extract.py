@@ -11,7 +11,7 @@ from .breaks import Scroll, repeat_header
 from .cells import as_printed
 from .drawn_order import with_numbers_whole
 from .grid import Grid
-from .lines import Line, line_of
+from .lines import Line, dividing, line_of
 from .lookalikes import by_figure, is_plot, stands_alone
 from .notes import leave_out_notes, notes_under, stranded_title, take_pointers
 from .pairing import pair_captions, shared_caption
@@ -172,7 +172,7 @@ def _grids(sheet: Sheet, region: Region, before: Grid | None, beside: Grid | Non
     if header:
         drop = lines[0].base - 1.6 * lines[0].size - header[-1].base
         lines = [line.lowered(drop) for line in header] + lines
-    rules = [rule for rule in sheet.drawings.rules if region.touches(rule, 2)]
+    rules = dividing([rule for rule in sheet.drawings.rules if region.touches(rule, 2)], lines)
     uprights = [upright for upright in sheet.drawings.uprights if region.touches(upright, 2)]
     lines = with_numbers_whole(lines, uprights)
     grids: list[Grid] = []

@@ -4,14 +4,14 @@ import re
 from itertools import pairwise
 
 from citeark_engine._tables._label_columns import names_rounds
-from citeark_engine._tables._texts import is_number, is_unfinished, reads_on
+from citeark_engine._tables._texts import is_bracketed, is_number, is_unfinished, reads_on
 
 from ..shapes import Rect, Run, around
 from .cells import printed
 from .columns import Column
-from .row_groups import Group, drawn_groups, groups_from_top, placed_groups
+from .row_groups import Group, are_centred, drawn_groups, groups_from_top, placed_groups
 from .rows import Row, cell_on, row_pitch
-from .sections import Label, end_last_section, nest_rows, repeat_dittos
+from .sections import Label, end_last_section, nest_rows, repeat_dittos, whole_titles
 
 _NUMBERED = re.compile(r"(\D{0,3})(\d{1,3})(?!\.?\d)").match
 
@@ -34,7 +34,7 @@ class RowLabeller:
             labels[index] = [label for label in labels[index] if label not in sections]
             if len(sections) != 1 or not _keeps_to_alphabet(sections[0], labels[index]):
                 self._sections += [section for section in sections if not _is_empty_row(section, labels[index])]
-        self._sections.sort(key=lambda section: section.y)
+        self._sections = whole_titles(self._sections, self._rows, self._rules, self._pitch)
         cuts = [section.y for section in self._sections]
         for index, found in labels.items():
             # Labels that are turned on their side may each span several sections.
@@ -70,15 +70,15 @@ class RowLabeller:
         column = self._columns[index]
         runs = sorted(_lines_of(column), key=lambda run: run.y)
         drawn = {run for line in column.cells for run in printed(cell_on(column, line))[1:]}
-        centred = self._centred_on_rows(runs) if index == max(self._columns) else None
-        if centred and not any(label.runs[0] in drawn for label in centred):
+        centred = self._centred_on_rows(runs) if index == max(self._columns) and not drawn else None
+        if centred:
             return centred
         cuts = self._cuts(column)
         groups: list[list[Run]] = []
         for position, run in enumerate(runs):
             above = groups[-1][-1] if groups else None
             following = runs[position + 1] if position + 1 < len(runs) else None
-            ruled = above is None or any(above.y < cut < run.y for cut in cuts)
+            ruled = above is None or (any(above.y < cut < run.y for cut in cuts) and not is_bracketed(run.text))
             # Where the file draws wrapped cells whole, a line that it draws after the row's values is another cell.
             parted = ruled or (len(drawn) > 1 and self._follows_values(groups[-1], run))
             if not parted and (run in drawn or self._wraps(groups[-1], run, following, index, cuts)):
@@ -247,6 +247,10 @@ class RowLabeller:
     def _spread(self, index: int, labels: list[Label], cuts: list[float]) -> None:
         """Give each label of a column the rows that it stands for, one band between rules at a time."""
         ruled = self._cuts(self._columns[index])
+        # Rules under a group's rows may reach into the column of its label.
+        for label, group in drawn_groups(labels, self._rows) or ():
+            if are_centred([(label, group)]) and label.y0 > group[0].y:
+                ruled = [cut for cut in ruled if not group[0].y < cut < group[-1].y]
         edges = [float("-inf"), *sorted(cuts + ruled), float("inf")]
         bands = [(top, bottom, [row for row in self._rows if top < row.y <= bottom]) for top, bottom in pairwise(edges)]
         bands = [band for band in bands if band[2]]
@@ -255,7 +259,8 @@ class RowLabeller:
         last: Row | None = None
         for top, bottom, rows in bands:
             inside = [label for label in labels if top < label.y <= bottom]
-            if not inside and last and not inner and every_row_ruled and top in ruled and index in last.labels:
+            goes_on = not (inside or inner) and every_row_ruled and top in ruled
+            if goes_on and last and index in last.labels and not any(last.y < cut < top for cut in cuts):
                 for row in rows:
                     row.labels[index] = last.labels[index]
             groups = drawn_groups(inside, rows) or self._placed_groups(index, inside, rows, boxed=len(bands) > 1)
@@ -281,12 +286,13 @@ class RowLabeller:
         return any(len({tuple(c.text(row.index) for c in inner) for row in rows}) < len(rows) for _, rows in groups)
 
     def _share(self, row: Row) -> None:
-        """A value set between rows has the labels that they have in common."""
-        above, below = (sorted(self._rows, key=lambda other: abs(other.y - row.y)) * 2)[:2]
-        row.sections = above.sections
+        """A value that spans rows has the labels that they have in common."""
+        span = row.span or sorted(sorted(self._rows, key=lambda other: abs(other.y - row.y))[:2], key=lambda r: r.y)
+        first = span[0]
+        row.sections = [text for i, text in enumerate(first.sections) if all(text in r.sections[i : i + 1] for r in span)]
         own = {i: column.text(row.index) for i, column in self._columns.items() if row.index in column.cells}
-        common = {index: text for index, text in above.labels.items() if below.labels.get(index) == text}
-        row.labels = common or own or ({} if row.sections else min(above, below, key=lambda other: other.y).labels)
+        common = {i: text for i, text in first.labels.items() if all(other.labels.get(i) == text for other in span)}
+        row.labels = common or ({} if row.span else own) or ({} if row.sections else first.labels)
 
 
 def _lines_of(column: Column) -> list[Run]:

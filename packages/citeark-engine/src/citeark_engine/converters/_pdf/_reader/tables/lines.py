@@ -1,6 +1,7 @@
 """A table's text as lines of phrases: the words that surely belong to one cell."""
 
 import re
+from bisect import bisect_left
 from itertools import pairwise
 
 from citeark_engine._tables._texts import is_number, is_placeholder, is_unfinished
@@ -125,6 +126,19 @@ def boxed_lines(lines: list[Line], rules: list[Rect], uprights: list[Rect]) -> s
     if rows.count(1) < max(3, 0.8 * sum(map(bool, rows))):
         return set()
     return {index for band, count in zip(bands, rows, strict=True) if count == 1 for index in band}
+
+
+def dividing(rules: list[Rect], lines: list[Line]) -> list[Rect]:
+    """The rules that part lines. One that runs behind a line's text is a stroke of shading, or cannot be seen."""
+    bases = [line.base for line in lines]
+
+    def is_behind(rule: Rect) -> bool:
+        index = bisect_left(bases, rule.y0 + 1)
+        if index == len(lines) or rule.y0 < bases[index] - 0.55 * lines[index].size:
+            return False
+        return any(rule.x0 < run.x0 and run.x1 < rule.x1 and not run.sideways for run in lines[index].phrases)
+
+    return [rule for rule in rules if not is_behind(rule)]
 
 
 def rules_between(rules: list[Rect], above: Rect, below: Rect) -> list[Rect]:

@@ -11,7 +11,7 @@ Group = tuple[Label, list[Row]]
 
 
 def drawn_groups(labels: list[Label], rows: list[Row]) -> list[Group] | None:
-    """A label that spans rows is drawn before the first of them. None unless each is then near their middle."""
+    """A label that spans rows is drawn before the first of them. None unless one then stands lower, among its rows."""
     if not 0 < len(labels) < len(rows):
         return None
     starts = [min(row.orders) for row in rows]
@@ -19,9 +19,13 @@ def drawn_groups(labels: list[Label], rows: list[Row]) -> list[Group] | None:
     if starts != sorted(starts) or firsts[0] or any(a >= b for a, b in pairwise([*firsts, len(rows)])):
         return None
     groups = [(label, rows[a:b]) for label, (a, b) in zip(labels, pairwise([*firsts, len(rows)]), strict=True)]
-    centred = all(abs(label.y - around(group).y) < 0.8 * label.size for label, group in groups)
+    among = all(group[0].y0 < label.y and label.y0 < group[-1].y1 for label, group in groups)
     lowered = any(label.y0 > group[0].y for label, group in groups)
-    return groups if centred and lowered else None
+    return groups if among and lowered else None
+
+
+def are_centred(groups: list[Group]) -> bool:
+    return all(abs(label.y - around(rows).y) < 0.8 * label.size for label, rows in groups)
 
 
 def placed_groups(labels: list[Label], rows: list[Row], *, boxed: bool) -> list[Group]:

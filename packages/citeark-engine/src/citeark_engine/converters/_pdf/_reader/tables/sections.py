@@ -3,7 +3,7 @@
 import re
 from itertools import groupby, pairwise
 
-from citeark_engine._tables._texts import reads_on
+from citeark_engine._tables._texts import is_unfinished, reads_on
 
 from ..shapes import Rect, Run, around
 from ..text import plain
@@ -32,6 +32,27 @@ class _Level:
         """The columns that only the title's own row fills."""
 
 
+def whole_titles(titles: list[Label], rows: list[Row], rules: list[Rect], pitch: float) -> list[Label]:
+    """The titles from the top down, each with the lines into which it wraps."""
+    whole: list[Label] = []
+    for title in sorted(titles, key=lambda title: title.y):
+        if whole and _goes_on(whole[-1], title.runs[0], pitch):
+            top = whole[-1].runs[-1].y
+            if not any(top < other.y < title.y for other in (*rows, *rules)):
+                title = Label(whole.pop().runs + title.runs)  # noqa: PLW2901
+        whole.append(title)
+    return whole
+
+
+def _goes_on(title: Label, run: Run, pitch: float) -> bool:
+    above = title.runs[-1]
+    step = run.base - above.base
+    if step > 1.75 * run.size or above.bold != run.bold:
+        return False
+    is_longer = above.width > run.width and not reads_on(title.text)
+    return is_unfinished(above.text) or (is_longer and (step < 0.9 * pitch or reads_on(run.text)))
+
+
 def nest_rows(rows: list[Row], sections: list[Label], own: dict[Row, Label], columns: dict[int, Column]) -> None:
     """Sets each row's `sections`. `own` has the leftmost label of each row that has one to itself."""
     items: list[tuple[Rect, Label | None]] = [(section, section) for section in sections]
@@ -44,7 +65,6 @@ def nest_rows(rows: list[Row], sections: list[Label], own: dict[Row, Label], col
     bold_titles = len(sections) != bold < 0.5 * len(own)
     # Where titles often come two in a row, the first of each two stands over the single ones that follow.
     upper = [a for (a, _), (b, _) in pairwise(items) if isinstance(a, Label) and isinstance(b, Label)]
-    upper = [label for label in upper if not reads_on(label.text)]
     upper = upper if len(upper) > 1 else []
     levels: list[_Level] = []
     for position, (item, label) in enumerate(items):
@@ -54,7 +74,7 @@ def nest_rows(rows: list[Row], sections: list[Label], own: dict[Row, Label], col
         indents = bool(flush and label and after and all(other and _is_indented(other, label) for other in heads))
         if label and after and after in sections and after.x0 > label.x0 + 5 * after.size:
             indents = False
-        while label and levels and levels[-1].indents and not _is_indented(label, levels[-1].label):
+        while label and levels and levels[-1].indents and not _is_under(label, levels[-1].label, item is label):
             levels.pop()
         open_ended = bool(levels) and not levels[-1].indents
         if isinstance(item, Row):
@@ -129,6 +149,11 @@ def _ends_at_peer(level: _Level, label: Label) -> bool:
 
 def _is_indented(label: Label, under: Label) -> bool:
     return label.x0 > under.x0 + 0.3 * label.size
+
+
+def _is_under(label: Label, title: Label, is_title: bool) -> bool:
+    """A shorter title starts further right if both are centred."""
+    return _is_indented(label, title) and not (is_title and abs(label.x - title.x) < 0.6)
 
 
 def _style(label: Label, left: float) -> tuple[bool, ...]:
