@@ -58,6 +58,8 @@ def whole_rows(lines: list[Line], rules: list[Rect]) -> list[Line]:
     rows = _drawn_rows(lines, rules)
     if all(len(cell) == 1 for row in rows for cell in row):
         return lines
+    if (closed := _closed_up(lines)) is not lines:
+        lines, rows = closed, _drawn_rows(closed, rules)
     place = {phrase: index for index, line in enumerate(lines) for phrase in line.phrases}
     home = list(range(len(lines)))
     """The line that each line becomes a part of."""
@@ -113,9 +115,50 @@ def _raised_labels(rows: list[_Row]) -> tuple[list[_Lines], list[_Row]]:
     return raised, rest
 
 
+def _in_order(lines: list[Line]) -> list[Run]:
+    return sorted((run for line in lines for run in line.phrases if not run.sideways), key=lambda run: run.order)
+
+
+def _closed_up(lines: list[Line]) -> list[Line]:
+    """The words of a justified line stand as far apart as cells, but the step back up comes only after them all."""
+    phrases = _in_order(lines)
+    whole: dict[Run, Run | None] = {}
+    for end, (last, after) in enumerate(pairwise(phrases), 1):
+        if after.y > last.y - 0.3 * after.size or after.x0 < last.x1:
+            continue
+        strokes = _strokes_before(phrases, end)
+        if len(strokes) > 1:
+            for stroke in strokes:
+                if len(stroke) > 1 and not any(is_number(run.text) for run in stroke[1:]):
+                    whole |= dict.fromkeys(stroke) | {stroke[0]: joined(stroke)}
+    if not whole:
+        return lines
+    rows = [[kept for phrase in line.phrases if (kept := whole.get(phrase, phrase))] for line in lines]
+    return [line if row == line.phrases else Line(row) for line, row in zip(lines, rows, strict=True) if row]
+
+
+def _strokes_before(phrases: list[Run], end: int) -> list[list[Run]]:
+    """The lines of the cell that is drawn just before a step back up, each as its phrases, if they start flush."""
+    after, index = phrases[end], end - 1
+    while index and abs(phrases[index - 1].base - phrases[index].base) < 1:
+        index -= 1
+    strokes, left = [phrases[index:end]], phrases[index].x0
+    stroke: list[Run] = []
+    for run in reversed(phrases[max(index - 60, 0) : index]):
+        stroke.insert(0, run)
+        step = strokes[0][0].base - run.base
+        if run.x0 < left - 1 or run.x1 > after.x0 or not 0.5 * run.size < step < 1.6 * run.size:
+            break
+        if run.x0 < left + 1:
+            if stroke[-1].x1 < strokes[0][-1].x1 - 1 or (len(strokes) > 1 and stroke[-1].x1 > strokes[0][-1].x1 + 1):
+                break
+            strokes, stroke = [stroke, *strokes], []
+    return strokes
+
+
 def _drawn_rows(lines: list[Line], rules: list[Rect]) -> list[_Row]:
     """A step down stays in the cell, a step to the right opens the next, and any other starts a row."""
-    phrases = sorted((run for line in lines for run in line.phrases if not run.sideways), key=lambda run: run.order)
+    phrases = _in_order(lines)
     rows: list[_Row] = [[[run]] for run in phrases[:1]]
     for last, run in pairwise(phrases):
         row = rows[-1]

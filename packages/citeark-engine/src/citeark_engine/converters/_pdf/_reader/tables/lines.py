@@ -38,7 +38,7 @@ class Line(Rect):
 def line_of(row: list[Run], uprights: list[Rect]) -> Line:
     y = row[0].y
     walls = [upright.x0 for upright in uprights if upright.y0 < y < upright.y1]
-    runs = [part for run in row for part in _without_leaders(run)] or row
+    runs = [part for run in row for shown in _without_blanks(run) for part in _without_leaders(shown)] or row
     if any(_SPACED_OUT(run.text) for run in runs):
         runs = _closed_up(runs)
     phrases: list[Run] = []
@@ -68,6 +68,14 @@ def _closed_up(runs: list[Run]) -> list[Run]:
         first = letters[0]
         closed.append(Run([Word(text, first.x0, run.x1, first.base, first.size, first.font, first.spaced)], run.order))
     return closed
+
+
+def _without_blanks(run: Run) -> list[Run]:
+    """Some programs indent a label, or fill an empty cell, with a wide space that is a glyph."""
+    if not run.text[0].isspace():
+        return [run]
+    words = [word for word in run.words if not word.text.isspace()]
+    return [Run(words, run.order, sideways=run.sideways)] if words else []
 
 
 def _without_leaders(run: Run) -> list[Run]:
