@@ -7,16 +7,17 @@ from tests.support.drawn_pdfs import HEIGHT, cells, read, tables
 XS = (76, 200, 270, 340)
 
 
-def draw_cells(page, head, body, xs=XS):
+def draw_cells(page, head, body, xs=XS, *, centred=False):
     """A table that is drawn cell by cell. `|` parts a cell's lines."""
     page.text(72, 150, "Table 1: Outcomes.")
     page.rule(160)
     y = 172
     for rows in (head, body):
         for row in rows:
+            breaks = max(cell.count("|") for cell in row)
             for x, cell in zip(xs, row, strict=False):
-                page.lines(x, y, cell.split("|") if cell else [])
-            y += 12 * max(cell.count("|") + 1 for cell in row)
+                page.lines(x, y + 6 * centred * (breaks - cell.count("|")), cell.split("|") if cell else [])
+            y += 12 * (breaks + 1)
         page.rule(y - 7)
         y += 4
     return cells(page.read())
@@ -100,3 +101,105 @@ def test_the_stretched_words_of_a_label_are_no_columns(page):
 def test_further_lines_of_the_last_cell_are_no_title(page):
     body = [["Sex", "13", "0.954"], ["Error", "0.3", "0.331(one-two)|0.389(two-three)"], ["Harm", "14", "1.000"]]
     assert draw_cells(page, [["Item", "Control", "p"]], body)["Harm | Control"] == "14"
+
+
+STUDIES = [
+    ["Abel et al.,|2013|[37]", "Cross-|sectional", "482", "294/482|(61)"],
+    ["Baker|2007", "Cohort of|nurses in|2 wards", "437", "345/413|(84)"],
+    ["Chen", "Trial", "65", "48/65|(74)"],
+]
+
+
+@pytest.mark.parametrize("centred", [False, True])
+def test_a_list_of_studies_has_one_row_for_each(page, centred):
+    found = draw_cells(page, [["Study", "Design", "n", "Female"]], STUDIES, centred=centred)
+    counts = {place.split(" /")[0].removesuffix(" | n"): text for place, text in found.items() if place.endswith("| n")}
+    assert counts == {"Abel et al., 2013 [37]": "482", "Baker 2007": "437", "Chen": "65"}
+    assert [text for place, text in found.items() if place.endswith("Female")] == [
+        "294/482 (61)",
+        "345/413 (84)",
+        "48/65 (74)",
+    ]
+
+
+@pytest.mark.parametrize("centred", [False, True])
+def test_a_title_is_no_line_of_the_label_drawn_after_it(page, centred):
+    body = [["Sleep"], ["Wakes More|Than Twice", "12", "30"], ["Naps", "9", "14"], ["Mood"], ["Calm", "7", "21"]]
+    found = draw_cells(page, [["Item", "Yes", "No"]], body, centred=centred)
+    assert (found["Sleep / Wakes More Than Twice | No"], found["Mood / Calm | Yes"]) == ("30", "7")
+
+
+def test_rows_that_are_typed_into_one_row_of_cells_stay_rows(page):
+    body = [["Male|Female", "12|15", "0.4|0.6"], ["Young|Old", "20|7", "0.7|0.3"]]
+    found = draw_cells(page, [["Group", "n", "Share"]], body)
+    assert (found["Female | n"], found["Young | Share"], len(found)) == ("15", "0.7", 8)
+
+
+def test_a_justified_label_is_one_cell(page):
+    page.table(150, [["Journal", "Results", "Mean"]], [[""]] * 4, xs=(76, 200, 270))
+    for y, values in ((190, ("917", "22.5")), (218, ("285", "13.2"))):
+        page.text(76, y, "Annals")
+        page.text(150, y, "of")
+        page.text(76, y + 12, f"Volume {y}")
+        page.rows(y, [["", *values]])
+    assert cells(page.read())["Annals of Volume 218 | Mean"] == "13.2"
+
+
+def draw_groups(page, groups, *, tested=False):
+    """Each group's label, and its test, is drawn with its first row and set at the height given."""
+    page.table(150, [["Factor", "Level", "Mean", "p"][: 3 + tested]], [[""]] * sum(count for _, count, _ in groups))
+    y = 190
+    for name, count, drop in groups:
+        page.lines(76, y + drop, name.split("|"))
+        for step in range(count):
+            page.rows(y + 14 * step, [["", "ABCDE"[step], f"{y}.{step}"]])
+            if tested and not step:
+                page.text(340, y + 7 * (count - 1), f"0.0{count}")
+        y += 14 * count
+    return page
+
+
+def test_a_label_has_the_rows_that_are_drawn_after_it_although_it_is_off_their_middle(page):
+    found = cells(draw_groups(page, [("Diet", 3, 28), ("Sport", 4, 14), ("Sleep", 2, 0)]).read())
+    assert (found["Diet / A | Mean"], found["Sport / A | Mean"], found["Sport / D | Mean"]) == (
+        "190.0",
+        "232.0",
+        "232.3",
+    )
+
+
+def test_a_group_s_label_wraps_beside_its_rows(page):
+    found = cells(draw_groups(page, [("Near Road|Versus|Far Away", 3, 0), ("Indoors", 2, 0)]).read())
+    assert (found["Near Road Versus Far Away / C | Mean"], found["Indoors / B | Mean"]) == ("190.2", "232.1")
+
+
+def test_a_test_at_the_middle_of_a_group_is_not_that_of_the_middle_row(page):
+    found = cells(draw_groups(page, [("Diet", 3, 0), ("Sport", 4, 0), ("Sleep", 5, 0)], tested=True).read())
+    assert {place: text for place, text in found.items() if place.endswith("| p")} == {
+        "Diet | p": "0.03",
+        "Sport | p": "0.04",
+        "Sleep | p": "0.05",
+    }
+
+
+def test_a_title_that_wraps_is_one_section(page):
+    title = "Whether the people of the town took care of those who were|kept at home"
+    body = [[title], ["Always", "12", "30"], ["Never", "9", "14"], ["Trust"], ["High", "7", "21"]]
+    found = draw_cells(page, [["Item", "Yes", "No"]], body)
+    assert (found[f"{title.replace('|', ' ')} / Never | No"], found["Trust / High | Yes"]) == ("14", "7")
+
+
+def test_a_line_of_spreads_may_be_ruled_off_like_a_row(page):
+    page.table(150, [["Term", "A", "B"]], [["Age", "0.36", "0.44"], ["", "(0.05)", "(0.04)"], ["Sex", "0.1", "0.2"]])
+    for y in (194, 208):
+        page.rule(y)
+    assert cells(page.read())["Age | B"] == "0.44 (0.04)"
+
+
+def test_a_stroke_behind_a_line_of_text_parts_no_rows(page):
+    draw_groups(page, [("Diet", 3, 0), ("Sport", 3, 0)])
+    page.canvas.setStrokeGray(0.9)
+    for y in (201.5, 243.5):
+        page.rule(y)
+    found = cells(page.read())
+    assert (found["Diet / C | Mean"], found["Sport / A | Mean"], len(found)) == ("190.2", "232.0", 6)

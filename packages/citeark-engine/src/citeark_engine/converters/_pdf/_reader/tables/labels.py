@@ -1,7 +1,7 @@
 """Gives each row its labels: those that wrap, and those that span several rows."""
 
 import re
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from citeark_engine._tables._label_columns import names_rounds
 from citeark_engine._tables._texts import is_bracketed, is_number, is_unfinished, reads_on
@@ -68,135 +68,53 @@ class RowLabeller:
 
     def _labels(self, index: int) -> list[Label]:
         column = self._columns[index]
-        runs = sorted(_lines_of(column), key=lambda run: run.y)
-        drawn = {run for line in column.cells for run in printed(cell_on(column, line))[1:]}
-        centred = self._centred_on_rows(runs) if index == max(self._columns) and not drawn else None
-        if centred:
-            return centred
-        cuts = self._cuts(column)
-        groups: list[list[Run]] = []
-        for position, run in enumerate(runs):
-            above = groups[-1][-1] if groups else None
-            following = runs[position + 1] if position + 1 < len(runs) else None
-            ruled = above is None or (any(above.y < cut < run.y for cut in cuts) and not is_bracketed(run.text))
-            # Where the file draws wrapped cells whole, a line that it draws after the row's values is another cell.
-            parted = ruled or (len(drawn) > 1 and self._follows_values(groups[-1], run))
-            if not parted and (run in drawn or self._wraps(groups[-1], run, following, index, cuts)):
-                groups[-1].append(run)
+        cells = sorted((printed(cell_on(column, line)) for line in column.cells), key=lambda lines: lines[0].y)
+        by_cell, cuts = any(len(lines) > 1 for lines in cells), self._cuts(column)
+        groups = cells[:1]
+        for position, lines in enumerate(cells[1:], 2):
+            above, run = groups[-1][-1], lines[0]
+            near = run.base - above.base < 1.75 * run.size and not (run.sideways or above.sideways)
+            is_unit = is_bracketed(run.text) and not is_number(run.text)
+            near = near and (is_unit or not any(above.y < cut < run.y for cut in cuts))
+            following = cells[position][0] if position < len(cells) else None
+            if near and self._wraps(groups[-1], run, following, index, by_cell=by_cell):
+                groups[-1] = groups[-1] + lines
             else:
-                groups.append([run])
+                groups.append(lines)
         return [Label(group) for group in groups]
 
-    def _follows_values(self, group: list[Run], run: Run) -> bool:
-        row = next((row for other in group if (row := self._row_at(other))), None)
-        if row is None or self._row_at(run) is row or reads_on(run.text) or is_unfinished(group[-1].text):
-            return False
-        return group[-1].order < min(row.orders) < run.order
-
-    def _centred_on_rows(self, runs: list[Run]) -> list[Label] | None:
-        """Wrapped labels, if each has its row at its middle. Lines that are left over are sections."""
-        groups: list[list[Run]] = []
-        start = spare = 0
-        ys = [run.y for run in runs]
-        for row in self._rows:
-            y = row.y
-            ends = [
-                (first, last)
-                for first in range(start, min(start + 3, len(runs)))
-                for last in range(first, min(first + 8, len(runs)))
-                if abs((ys[first] + ys[last]) / 2 - y) < 0.3 * row.size and self._is_block(runs[first : last + 1], row)
-            ]
-            if not ends:
-                return None
-            first, last = ends[0]
-            groups += [runs[start:first], runs[first : last + 1]]
-            start, spare = last + 1, spare + (first > start)
-        wrapped = [group for group in groups[1::2] if len(group) > 1]
-        evident = any(len(group) % 2 == 0 for group in wrapped) or (wrapped and not spare)
-        return [Label(group) for group in groups if group] if evident and start == len(runs) else None
-
-    def _is_block(self, runs: list[Run], row: Row) -> bool:
-        if len(runs) == 1:
-            return self._row_at(runs[0]) in (row, None)
-        steps = [below.base - above.base for above, below in pairwise(runs)]
-        even = max(steps) < 1.75 * row.size and max(steps) - min(steps) < 0.15 * row.size
-        ruled = any(runs[0].y < rule.y0 < runs[-1].y and rule.x_overlap(runs[0]) > 0 for rule in self._rules)
-        return even and not ruled and all(self._row_at(run) in (row, None) and run.bold == runs[0].bold for run in runs)
-
-    def _wraps(self, group: list[Run], run: Run, following: Run | None, index: int, cuts: list[float]) -> bool:
-        """Whether `run` is the next line of the label above it."""
+    def _wraps(self, group: list[Run], run: Run, following: Run | None, index: int, *, by_cell: bool) -> bool:
+        """Whether `run` is the next line of the label above it, where the file's order has not shown that."""
         above = group[-1]
-        step = run.base - above.base
-        if run.sideways or above.sideways or step > 1.75 * run.size:
-            return False
-        upper = next((row for other in group if (row := self._row_at(other))), None)
-        lower = self._row_at(run)
-        if upper and upper is lower:
-            return True
-        top = max((cut for cut in cuts if cut < run.y), default=float("-inf"))
-        bottom = min((cut for cut in cuts if cut > run.y), default=float("inf"))
-        band = [row for row in self._rows if top <= row.y <= bottom]
-        tight = step < 0.9 * self._pitch
+        upper, lower = next((row for other in group if (row := self._row_at(other))), None), self._row_at(run)
+        if upper and lower and (upper is lower or index == max(self._columns)):
+            return upper is lower
         continues = is_unfinished(above.text) or (reads_on(run.text) and not self._all_read_on(index))
-        if index != max(self._columns) and (not is_number(run.text) or run.text.count(")") > run.text.count("(")):
-            named = self._names_band(band, index) and (continues or tight or not self._fills(band, index))
-            if len(band) < len(self._rows) and (named or self._centred_in(band, index)):
-                return True
-            if upper and lower and self._is_sparse(index):
-                return tight or continues
+        # Where wrapped cells are drawn whole, lines that are drawn apart need more than their spacing to be one.
+        parted = run.order > above.order + 1 and (by_cell or is_number(above.text))
+        tight = run.base - above.base < 0.9 * self._pitch and not parted
         if upper and lower:
-            return False
+            return self._is_sparse(index) and (continues or (not parted and self._names_band(run, index)))
         if above.text.count("(") > above.text.count(")") and run.text.count(")") > run.text.count("("):
             return True
-        restyled = above.bold != run.bold or above.italic != run.italic or _differ_in_weight(above, run)
-        if len(band) == 1 and len(self._rows) > 1 and not (restyled and lower):
-            if lower and not continues and self._bands_have_titles(index, cuts):
-                return False
-            return tight or continues or step < 1.35 * run.size
-        if restyled:
+        if above.bold != run.bold or above.italic != run.italic:
             return tight and (continues or not lower)
         if not upper and not lower:
-            return tight or continues or any(above.y < row.y < run.y for row in self._rows)
+            return tight or continues or self._straddle(above, run)
         if lower:
-            indented = 0.4 * run.size < run.x0 - above.x0 and abs(run.x - above.x) > 1
-            return (tight or (continues and not indented)) and not above.text.endswith(":")
-        heads_next = following is not None and following.x0 > run.x0 + 0.4 * run.size and abs(following.x - run.x) > 1
-        hanging = run.x0 > group[0].x0 + 0.3 * run.size and (following is None or following.x0 < run.x0 - 1)
+            return (tight or (continues and not _is_set_in(run, above))) and not above.text.endswith(":")
+        if following and not self._row_at(following) and self._straddle(run, following):
+            return False
         full = above.width + run.words[0].width > 0.9 * self._columns[index].width
-        if tight or following is None:
+        hanging = run.x0 > group[0].x0 + 0.3 * run.size and (following is None or following.x0 < run.x0 - 1)
+        heads_next = following is not None and _is_set_in(following, run)
+        if tight or (full and hanging) or not (following or parted):
             return True
-        if self._is_like_first_title(run, index):
-            return False
-        return (full and hanging) or (not heads_next and (continues or self._only_wraps(index)))
+        return not heads_next and (continues or (not parted and self._only_wraps(index)))
 
-    def _bands_have_titles(self, index: int, cuts: list[float]) -> bool:
-        """Whether the groups of several rows between rules each open with a line that has no values."""
-        column = self._columns[index]
-        runs = _lines_of(column)
-        bands = [[bool(self._row_at(run)) for run in runs if top < run.y < bottom] for top, bottom in pairwise(cuts)]
-        groups = [band for band in bands if sum(band) > 1]
-        return len(groups) > 1 and all(all(band[1:]) and not band[0] for band in groups)
-
-    def _is_like_first_title(self, run: Run, index: int) -> bool:
-        """Whether the column opens with a title that is set in from the labels, as far as `run` is."""
-        column = self._columns[index]
-        first, second = _lines_of(column)[:2]
-        return not self._row_at(first) and first.x0 > second.x0 + 1 and abs(first.x0 - run.x0) < 0.1
-
-    def _only_wraps(self, index: int) -> bool:
-        """Whether each line between the rows follows one that fills the column, as no section's title would."""
-        column = self._columns[index]
-        runs = _lines_of(column)
-        between = [(above, run) for above, run in pairwise(runs) if not self._row_at(run)]
-        if not between or self._row_at(runs[0]) is None:
-            return False
-        if len(between) == 1:
-            above, run = between[0]
-            return " " not in run.text and above.width + run.width > column.width and run.text[-1] != ":"
-        return all(
-            " " in above.text and above.width + 0.5 * run.size * len(run.text.split()[0]) > column.width - run.size
-            for above, run in between
-        )
+    def _straddle(self, above: Run, below: Run) -> bool:
+        """Whether two lines have a row between them, as a label's have whose values are centred."""
+        return below.base - above.base < 1.75 * below.size and any(above.y < row.y < below.y for row in self._rows)
 
     def _all_read_on(self, index: int) -> bool:
         """Where labels are in lower case, a small letter is no sign of a wrapped line."""
@@ -206,31 +124,32 @@ class RowLabeller:
     def _is_sparse(self, index: int) -> bool:
         return len(self._columns[index].cells) < 0.8 * len(self._rows)
 
-    def _names_band(self, band: list[Row], index: int) -> bool:
-        """Whether all the column's text between two rules is one label: the rows there differ without it."""
+    def _names_band(self, run: Run, index: int) -> bool:
+        """Whether the column's text between two rules is one label: it starts lower, or the rows differ without it."""
         column, inner = self._columns[index], self._columns[max(self._columns)]
+        cuts = self._cuts(column)
+        band = [row for row in self._rows if not any(min(row.y, run.y) < cut < max(row.y, run.y) for cut in cuts)]
+        filled = [row.index in column.cells for row in band]
+        if len(band) == len(self._rows) or is_number(run.text) or all(filled):
+            return False
         names = [inner.text(row.index) for row in band]
-        return self._is_sparse(index) and len(set(names)) == len(names) and len(self._cuts(column)) > 3 and all(names)
+        is_block = [key for key, _ in groupby(filled)] == [False, True, False]
+        return is_block or (len(cuts) > 3 and len(set(names)) == len(names) and all(names))
 
-    def _fills(self, band: list[Row], index: int) -> bool:
-        """Whether each row has a line of the column, drawn after the values of the row above."""
-        cells = self._columns[index].cells
-        return all(row.index in cells for row in band) and all(
-            max(above.orders) < cells[row.index][0].order for above, row in pairwise(band)
+    def _only_wraps(self, index: int) -> bool:
+        """Whether each line between the rows is one for which the line above had no room, as no title would be."""
+        column = self._columns[index]
+        runs = [run for line in sorted(column.cells) for run in printed(cell_on(column, line))]
+        between = [(above, run) for above, run in pairwise(runs) if not self._row_at(run)]
+        if self._row_at(runs[0]) is None:
+            return False
+        if len(between) == 1:
+            above, run = between[0]
+            return " " not in above.text + run.text and above.width + run.width > column.width and run.text[-1] != ":"
+        return all(
+            " " in above.text and above.width + 0.5 * run.size * len(run.text.split()[0]) > column.width - run.size
+            for above, run in between
         )
-
-    def _centred_in(self, band: list[Row], index: int) -> bool:
-        """Whether all the column's text between two rules is one block at or near their middle."""
-        if not band:
-            return False
-        box = around(band)
-        runs = [cell[0] for cell in self._columns[index].cells.values() if box.y0 < cell[0].y < box.y1]
-        if not 1 < len(runs) < len(band):
-            return False
-        block = around(runs)
-        # Labels that stand at the top of their groups would leave no row above the first.
-        inside = abs(block.y - box.y) < 0.6 * runs[0].size or (band[0].y < block.y0 and block.y1 < band[-1].y)
-        return block.height < 1.5 * len(runs) * runs[0].size and inside
 
     def _is_section(self, label: Label, index: int, labels: dict[int, list[Label]]) -> bool:
         """A label with a place of its own between the rows heads those after it."""
@@ -246,7 +165,7 @@ class RowLabeller:
 
     def _spread(self, index: int, labels: list[Label], cuts: list[float]) -> None:
         """Give each label of a column the rows that it stands for, one band between rules at a time."""
-        ruled = self._cuts(self._columns[index])
+        ruled = [cut for cut in self._cuts(self._columns[index]) if not any(x.y0 < cut < x.y1 for x in labels)]
         # Rules under a group's rows may reach into the column of its label.
         for label, group in drawn_groups(labels, self._rows) or ():
             if are_centred([(label, group)]) and label.y0 > group[0].y:
@@ -289,19 +208,16 @@ class RowLabeller:
         """A value that spans rows has the labels that they have in common."""
         span = row.span or sorted(sorted(self._rows, key=lambda other: abs(other.y - row.y))[:2], key=lambda r: r.y)
         first = span[0]
-        row.sections = [text for i, text in enumerate(first.sections) if all(text in r.sections[i : i + 1] for r in span)]
+        row.sections = [
+            text for i, text in enumerate(first.sections) if all(text in r.sections[i : i + 1] for r in span)
+        ]
         own = {i: column.text(row.index) for i, column in self._columns.items() if row.index in column.cells}
         common = {i: text for i, text in first.labels.items() if all(other.labels.get(i) == text for other in span)}
         row.labels = common or ({} if row.span else own) or ({} if row.sections else first.labels)
 
 
-def _lines_of(column: Column) -> list[Run]:
-    return [run for line in sorted(column.cells) for run in printed(cell_on(column, line))]
-
-
-def _differ_in_weight(one: Run, other: Run) -> bool:
-    """Where the text is set in a light weight, the regular one serves as its bold."""
-    return {run.words[0].font.name.rpartition("-")[2] for run in (one, other)} == {"Light", "Regular"}
+def _is_set_in(run: Run, above: Run) -> bool:
+    return run.x0 > above.x0 + 0.4 * run.size and abs(run.x - above.x) > 1
 
 
 def _keeps_to_alphabet(label: Label, labels: list[Label]) -> bool:
