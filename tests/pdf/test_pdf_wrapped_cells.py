@@ -190,8 +190,9 @@ def test_a_title_that_wraps_is_one_section(page):
 
 
 def test_a_line_of_spreads_may_be_ruled_off_like_a_row(page):
-    page.table(150, [["Term", "A", "B"]], [["Age", "0.36", "0.44"], ["", "(0.05)", "(0.04)"], ["Sex", "0.1", "0.2"]])
-    for y in (194, 208):
+    body = [["Size", "0.7", "0.9"], ["Sex", "0.1", "0.2"], ["Age", "0.36", "0.44"], ["", "(0.05)", "(0.04)"]]
+    page.table(150, [["Term", "A", "B"]], body)
+    for y in (194, 208, 222):
         page.rule(y)
     assert cells(page.read())["Age | B"] == "0.44 (0.04)"
 

@@ -55,11 +55,10 @@ def as_printed(lines: list[Line]) -> list[Line]:
 
 def whole_rows(lines: list[Line], rules: list[Rect]) -> list[Line]:
     """A table's body with one line for each row whose cells wrap."""
+    lines = _closed_up(lines)
     rows = _drawn_rows(lines, rules)
     if all(len(cell) == 1 for row in rows for cell in row):
         return lines
-    if (closed := _closed_up(lines)) is not lines:
-        lines, rows = closed, _drawn_rows(closed, rules)
     place = {phrase: index for index, line in enumerate(lines) for phrase in line.phrases}
     home = list(range(len(lines)))
     """The line that each line becomes a part of."""
@@ -209,7 +208,9 @@ def _are_centred(rows: list[_Row]) -> bool:
         short = min(row, key=len)
         for cell in row:
             if len(cell) > len(short):
-                votes += _is_level(cell, short) - (abs(cell[0].base - short[0].base) < 0.2 * cell[0].size)
+                # A first cell that has the others level with one of its lines may have a title for its first.
+                is_level = _is_level(cell, short) and (cell is not row[0] or (len(cell) - len(short)) % 2 == 1)
+                votes += is_level - (abs(cell[0].base - short[0].base) < 0.2 * cell[0].size)
     return votes > 0
 
 

@@ -9,7 +9,7 @@ from citeark_engine._tables._texts import is_bracketed, is_number, is_unfinished
 from ..shapes import Rect, Run, around
 from .cells import printed
 from .columns import Column
-from .row_groups import Group, are_centred, drawn_groups, groups_from_top, placed_groups
+from .row_groups import Group, are_centred, drawn_groups, groups_from_top, placed_groups, share, spanning_values
 from .rows import Row, cell_on, row_pitch
 from .sections import Label, end_last_section, nest_rows, repeat_dittos, whole_titles
 
@@ -27,7 +27,7 @@ class RowLabeller:
         """Each row's leftmost label, where it has one to itself."""
 
     def label(self) -> None:
-        """Sets `labels` and `sections` on every row."""
+        """Sets `labels` and `sections` on every row, and adds a row for each value that spans several."""
         labels = {index: self._labels(index) for index in self._columns}
         for index in labels:
             sections = [label for label in labels[index] if self._is_section(label, index, labels)]
@@ -53,6 +53,8 @@ class RowLabeller:
         for row in self._all_rows:
             if row not in self._rows:
                 self._share(row)
+        self._all_rows += spanning_values(self._rows)
+        self._all_rows.sort(key=lambda row: row.index)
 
     @property
     def open_section(self) -> str:
@@ -87,6 +89,7 @@ class RowLabeller:
         """Whether `run` is the next line of the label above it, where the file's order has not shown that."""
         above = group[-1]
         upper, lower = next((row for other in group if (row := self._row_at(other))), None), self._row_at(run)
+        upper = upper or next((row for row in self._rows if group[0].y < row.y < above.y), None)
         if upper and lower and (upper is lower or index == max(self._columns)):
             return upper is lower
         continues = is_unfinished(above.text) or (reads_on(run.text) and not self._all_read_on(index))
@@ -94,7 +97,8 @@ class RowLabeller:
         parted = run.order > above.order + 1 and (by_cell or is_number(above.text))
         tight = run.base - above.base < 0.9 * self._pitch and not parted
         if upper and lower:
-            return self._is_sparse(index) and (continues or (not parted and self._names_band(run, index)))
+            is_word = not is_number(run.text) or run.text.count(")") > run.text.count("(")
+            return is_word and self._is_sparse(index) and (continues or (not parted and self._names_band(run, index)))
         if above.text.count("(") > above.text.count(")") and run.text.count(")") > run.text.count("("):
             return True
         if above.bold != run.bold or above.italic != run.italic:
@@ -130,7 +134,7 @@ class RowLabeller:
         cuts = self._cuts(column)
         band = [row for row in self._rows if not any(min(row.y, run.y) < cut < max(row.y, run.y) for cut in cuts)]
         filled = [row.index in column.cells for row in band]
-        if len(band) == len(self._rows) or is_number(run.text) or all(filled):
+        if len(band) == len(self._rows) or all(filled):
             return False
         names = [inner.text(row.index) for row in band]
         is_block = [key for key, _ in groupby(filled)] == [False, True, False]
@@ -165,7 +169,8 @@ class RowLabeller:
 
     def _spread(self, index: int, labels: list[Label], cuts: list[float]) -> None:
         """Give each label of a column the rows that it stands for, one band between rules at a time."""
-        ruled = [cut for cut in self._cuts(self._columns[index]) if not any(x.y0 < cut < x.y1 for x in labels)]
+        tall = [box for box in (*labels, *self._rows) if box.height > 1.5 * box.size]
+        ruled = [cut for cut in self._cuts(self._columns[index]) if not any(box.y0 < cut < box.y1 for box in tall)]
         # Rules under a group's rows may reach into the column of its label.
         for label, group in drawn_groups(labels, self._rows) or ():
             if are_centred([(label, group)]) and label.y0 > group[0].y:
@@ -205,15 +210,11 @@ class RowLabeller:
         return any(len({tuple(c.text(row.index) for c in inner) for row in rows}) < len(rows) for _, rows in groups)
 
     def _share(self, row: Row) -> None:
-        """A value that spans rows has the labels that they have in common."""
-        span = row.span or sorted(sorted(self._rows, key=lambda other: abs(other.y - row.y))[:2], key=lambda r: r.y)
-        first = span[0]
-        row.sections = [
-            text for i, text in enumerate(first.sections) if all(text in r.sections[i : i + 1] for r in span)
-        ]
+        """A value set between two rows is for both."""
+        pair = sorted(sorted(self._rows, key=lambda other: abs(other.y - row.y))[:2], key=lambda other: other.y)
+        share(row, pair)
         own = {i: column.text(row.index) for i, column in self._columns.items() if row.index in column.cells}
-        common = {i: text for i, text in first.labels.items() if all(other.labels.get(i) == text for other in span)}
-        row.labels = common or ({} if row.span else own) or ({} if row.sections else first.labels)
+        row.labels = row.labels or own or ({} if row.sections else pair[0].labels)
 
 
 def _is_set_in(run: Run, above: Run) -> bool:

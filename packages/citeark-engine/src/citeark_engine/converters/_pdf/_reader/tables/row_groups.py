@@ -1,7 +1,9 @@
 """Which rows a label stands for: by the order in which the file draws them, or else by where it is."""
 
 from bisect import bisect_left
-from itertools import pairwise
+from collections import Counter
+from copy import copy
+from itertools import groupby, pairwise
 
 from ..shapes import around
 from .rows import Row
@@ -14,7 +16,7 @@ def drawn_groups(labels: list[Label], rows: list[Row]) -> list[Group] | None:
     """A label that spans rows is drawn before the first of them. None unless one then stands lower, among its rows."""
     if not 0 < len(labels) < len(rows):
         return None
-    starts = [min(row.orders) for row in rows]
+    starts = [row.start for row in rows]
     firsts = [bisect_left(starts, label.runs[0].order) for label in labels]
     if starts != sorted(starts) or firsts[0] or any(a >= b for a, b in pairwise([*firsts, len(rows)])):
         return None
@@ -68,3 +70,34 @@ def _centred(labels: list[Label], rows: list[Row]) -> list[Group] | None:
         groups.append((label, rows[start : end + 1]))
         start = end + 1
     return groups if start == len(rows) else None
+
+
+def spanning_values(rows: list[Row]) -> list[Row]:
+    """Takes out of a group's middle row what stands for the whole group, as a test does, and gives it as rows.
+
+    Such a column has values nowhere but at the middles of groups.
+    """
+    counts = Counter(column for row in rows for column in row.cells)
+    sparse = [column for column, count in counts.items() if count < 0.5 * len(rows)]
+    paths = {row: [*row.sections, *sorted(row.labels.items())] for row in rows if sparse}
+    taken = []
+    for depth in range(max(map(len, paths.values()), default=0) - 1, 0, -1):
+        groups = [list(group) for _, group in groupby(rows, key=lambda row: paths[row][:depth])]
+        for column in sparse:
+            filled = [(row, group) for group in groups for row in group if column in row.cells]
+            if any(abs(around(row.cells[column]).y - around(group).y) > 0.3 * row.size for row, group in filled):
+                continue
+            for row, group in filled:
+                if len(group) > 2 and len(row.cells) > 1:
+                    value = copy(row)
+                    value.cells, value.floats = {column: row.cells.pop(column)}, True
+                    share(value, group)
+                    taken.append(value)
+    return taken
+
+
+def share(value: Row, rows: list[Row]) -> None:
+    """A value that spans rows has the sections and labels that they have in common."""
+    first = rows[0]
+    value.sections = [text for i, text in enumerate(first.sections) if all(text in r.sections[i : i + 1] for r in rows)]
+    value.labels = {i: text for i, text in first.labels.items() if all(row.labels.get(i) == text for row in rows)}

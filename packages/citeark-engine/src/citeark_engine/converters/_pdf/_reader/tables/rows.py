@@ -1,12 +1,11 @@
 """A panel's rows: the lines that hold values, with the lines that only finish them."""
 
 import re
-from bisect import bisect_right
 from itertools import pairwise
 
 from citeark_engine._tables._texts import is_bracketed, is_number, is_placeholder, is_unfinished, reads_on
 
-from ..shapes import Rect, Run, around, median
+from ..shapes import Rect, Run, median
 from .cells import as_one, printed
 from .columns import Column
 from .lines import Line
@@ -23,8 +22,6 @@ class Row(Rect):
         self.cells = {column: [*printed(run)] for column, run in cells.items()}
         self.floats = False
         """Whether it is a value that stands for several rows."""
-        self.span: list[Row] = []
-        """Those rows, where the file's order shows them."""
         self.labels: dict[int, str] = {}
         self.own_labels: list[list[Run]] = []
         """The lines of each label that stands for this row alone."""
@@ -34,6 +31,11 @@ class Row(Rect):
     def orders(self) -> list[int]:
         """Where the file draws its cells."""
         return [run.order for runs in self.cells.values() for run in runs]
+
+    @property
+    def start(self) -> int:
+        """Where the file draws its first cell. Others may span rows, and be drawn with an earlier one."""
+        return self.cells[min(self.cells)][0].order
 
     def absorb(self, below: "Row") -> None:
         self.last_index, self.y1 = below.last_index, below.y1
@@ -82,7 +84,7 @@ def find_rows(body: list[Line], values: dict[int, Column], labels: dict[int, Col
             loose.append((line, cells))
         else:
             rows.append(row)
-    rows = _with_spans(_settle(rows), numeric, body)
+    rows = _settle(rows)
     for line, cells in loose if rows else ():
         owner = _owner(line, rows, rules)
         for column, run in cells.items():
@@ -117,36 +119,6 @@ def _settle(rows: list[Row]) -> list[Row]:
             continue
         settled.append(row)
     return settled
-
-
-def _with_spans(rows: list[Row], numeric: set[int], body: list[Line]) -> list[Row]:
-    """A value that is drawn with one row and set lower is at the middle of several, as a test of them all."""
-    fixed = [row for row in rows if not row.floats]
-    starts = [row.cells[min(row.cells)][0].order for row in fixed]
-    if starts != sorted(starts):
-        return rows
-    whole = []
-    for row in rows:
-        whole.append(row)
-        start = row.cells[min(row.cells)][0].order
-        for column, runs in list(row.cells.items()):
-            if column not in numeric or not (row.floats or runs[0].order < start or runs[-1].y0 > row.y1):
-                continue
-            span = _centred_on(around(runs), fixed[max(bisect_right(starts, runs[0].order) - 1, 0) :], row.size)
-            if row.floats:
-                row.span = span
-            elif span and len(row.cells) > 1 and not any(column in other.cells for other in span if other is not row):
-                value = Row(row.index, body[row.index], {})
-                value.cells, value.floats, value.span = {column: row.cells.pop(column)}, True, span
-                whole.append(value)
-    return whole
-
-
-def _centred_on(box: Rect, rows: list[Row], size: float) -> list[Row]:
-    """The first few rows, if the box is at their middle."""
-    away = [abs((rows[0].y0 + row.y1) / 2 - box.y) for row in rows]
-    count = away.index(min(away)) + 1
-    return rows[:count] if count > 1 and min(away) < 0.8 * size else []
 
 
 def _finishes(row: Row, cells: dict[int, Run], names: list[str], numeric: set[int]) -> bool:

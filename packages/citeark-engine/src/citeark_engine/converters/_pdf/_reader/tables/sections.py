@@ -39,7 +39,7 @@ def whole_titles(titles: list[Label], rows: list[Row], rules: list[Rect], pitch:
         if whole and _goes_on(whole[-1], title.runs[0], pitch):
             top = whole[-1].runs[-1].y
             if not any(top < other.y < title.y for other in (*rows, *rules)):
-                title = Label(whole.pop().runs + title.runs)  # noqa: PLW2901
+                title = Label(whole.pop().runs + title.runs)
         whole.append(title)
     return whole
 
