@@ -33,6 +33,7 @@ def prose(document):
         (r"\def\pair(#1,#2){#2/#1}\pair(1,2) \NewDocumentCommand\x{O{7}m}{#1:#2}\x{8}", "2/1 7:8"),
         (r"\newif\ifold\oldfalse\ifold 1\else 2\fi{} \iffalse 3 \ifx ab\fi\fi 4", "2 4"),
         (r"\let\plain\textbf\renewcommand{\textbf}[1]{\plain{#1}}\textbf{5}", "5"),
+        (r"\def\sym#1{\ifmmode^{#1}\else\(^{#1}\)\fi}0.5\sym{**} \pbox{2cm}{7}", "0.5^{**} 7"),
         (r"$\overline{x} = 3$", "x\u0305 = 3"),
         (r"\mysign0.5 and \mypair{1}{2}", "\ufffd0.5 and 1 2"),
     ],
@@ -212,3 +213,11 @@ def test_a_number_knows_the_macro_that_printed_it(read):
     found = [(number.value, number.macro) for number in inventory_of(document).measurements]
     assert found == [("-94.5", "Base"), ("6", "NIter"), ("-94.5", "Base"), ("12.5", None)]
     assert document.blocks[0].text == "It converged after L = 6 iterations, at −94.5 nT and 12.5% error."
+
+
+def test_a_regression_tables_last_rows_are_its_notes(read):
+    rows = r" & (1) & (2)\\ \hline Age & 0.5$^{*}$ & 0.6\\ \hline Note: & \multicolumn{2}{r}{$^{*}p<0.1$}\\"
+    source = rf"\begin{{table}}\caption{{Fits}}\begin{{tabular}}{{lcc}}{rows}\end{{tabular}}\end{{table}}"
+    found = inventory_of(read("latex", paper(source)))
+    assert [m.value for m in found.measurements if m.kind == "table"] == ["0.5", "0.6"]
+    assert found.tables[0].notes == "Note: *p < 0.1"

@@ -126,3 +126,20 @@ def test_jats(read, cells):
 def test_other_xml_is_refused(read, source, cause):
     with pytest.raises(InputError, match=cause):
         read("jats", source)
+
+
+def jats_table(*rows):
+    body = "".join(f"<tr><td>{label}</td><td>{value}</td></tr>" for label, value in rows)
+    return f"<article><body><table-wrap><table>{body}</table></table-wrap></body></article>"
+
+
+@pytest.mark.parametrize("indent", [" ", "\t", "&#x2003;"])
+def test_jats_rows_are_indented_by_any_space(read, cells, indent):
+    source = jats_table(("", "n"), ("Staff", 30), (f"{indent}Nurses", 12), ("Visitors", 4))
+    assert cells(read("jats", source)) == {"Staff | n": "30", "Staff / Nurses | n": "12", "Visitors | n": "4"}
+
+
+def test_a_row_whose_label_is_a_picture_is_in_doubt(read):
+    source = jats_table(("", "n"), ("<inline-formula><inline-graphic/></inline-formula>", 30), ("Visitors", 4))
+    (table,) = (block.table for block in read("jats", source).blocks if block.table)
+    assert [cell.is_doubtful for cell in table.cells] == [True, False]

@@ -97,6 +97,56 @@ CASES = {
         "<table><tr><th><th>Mean<tr><td>Body<br>Mass<td>12.1<br>(0.4)</table>",
         {"Body Mass | Mean": "12.1 (0.4)"},
     ),
+    "a header in brackets completes the one before it": (
+        pipes("|OR|(95% CI)|p", "Age|1.2|(0.9, 1.6)<sup>a</sup>|0.2", "Sex|1.1|(0.8, 1.4)|0.4"),
+        {
+            "Age | OR (95% CI)": "1.2 (0.9, 1.6)^{a}",
+            "Age | p": "0.2",
+            "Sex | OR (95% CI)": "1.1 (0.8, 1.4)",
+            "Sex | p": "0.4",
+        },
+    ),
+    "rows indented by an empty cell": (
+        "<table><tr><th colspan=2><th>n<tr><td colspan=3>Sex<tr><td><td>Male<td>12<tr><td><td>Female<td>18"
+        "<tr><td colspan=2>Smokers<td>4</table>",
+        {"Sex / Male | n": "12", "Sex / Female | n": "18", "Smokers | n": "4"},
+    ),
+    "rows indented by style, to two depths": (
+        "<table><tr><th><th>n<tr><td>All<td>30<tr><td style='padding-left:1em'>Ill<td>12"
+        "<tr><td><p style='margin-left:2em'>Badly</td><td>4<tr><td style='padding-left:1em'>Well<td>18</table>",
+        {"All | n": "30", "All / Ill | n": "12", "All / Ill / Badly | n": "4", "All / Well | n": "18"},
+    ),
+    "a bold title stands over plain ones, which may be set in from their rows": (
+        "<table><tr><th><th>n<tr><td><b>Town</b><td><tr><td>&emsp;Young<td><tr><td>Ill<td>1"
+        "<tr><td>&emsp;Old<td><tr><td>Ill<td>2<tr><td><b>Farm</b><td><tr><td>Ill<td>3</table>",
+        {"Town / Young / Ill | n": "1", "Town / Old / Ill | n": "2", "Farm / Ill | n": "3"},
+    ),
+    "a test that closes a section is no title": (
+        pipes("|n|p", "Sex||", "Male|12|", "Difference||0.3", "Age||", "Young|9|"),
+        {"Sex / Male | n": "12", "Sex / Difference | p": "0.3", "Age / Young | n": "9"},
+    ),
+    "titles beside serial numbers": (
+        pipes("No|Name|Share", "1|Nonane|1.5", "|Alcohols|", "2|Linalool|2.5"),
+        {"1 / Nonane | Share": "1.5", "Alcohols / 2 / Linalool | Share": "2.5"},
+    ),
+    "a numbered question is no second header": (
+        "<table><thead><tr><th colspan=2>Question<th>n<th>%</thead>"
+        "<tr><td rowspan=2>1.<td>Age<td><td><tr><td>Young<td>9<td>30.5</table>",
+        {"Age / 1. / Young | n": "9", "Age / 1. / Young | %": "30.5"},
+    ),
+    "the empty first row of a triangle is no title": (
+        pipes("|q1|q2", "q1||", "q2|.79|", "q3|.85|.77"),
+        {"q2 | q1": ".79", "q3 | q1": ".85", "q3 | q2": ".77"},
+    ),
+    "a second header of two lines replaces the first": (
+        "<table><thead><tr><th><th>Town<th>Farm<tr><th><th>2020<th>2021</thead><tr><td>A<td>1.5<td>2.5"
+        "<tr><th><th>Coast<th>Hills<tr><th><th>wet<th>dry<tr><td>B<td>3.5<td>4.5</table>",
+        {"A | Town / 2020": "1.5", "A | Farm / 2021": "2.5", "B | Coast / wet": "3.5", "B | Hills / dry": "4.5"},
+    ),
+    "an underlined sign": (
+        "<table><tr><th><th>Mean<tr><td><u>&gt;</u>65 years<td>5.2 <u>+</u> 0.4</table>",
+        {"≥65 years | Mean": "5.2 ± 0.4"},
+    ),
     "no header": (
         "<table><tr><td>Accuracy<td>82.1<tr><td>Loss<td>0.4</table>",
         {"Accuracy | ": "82.1", "Loss | ": "0.4"},

@@ -53,6 +53,13 @@ def test_a_decimal_point_is_what_is_drawn_whatever_its_name(tmp_path, glyph, poi
     assert shown(tmp_path, middle, **misnamed("Times-Roman", glyph, name)) == f"0{point}54"
 
 
+@pytest.mark.parametrize(
+    "middle", [r"[(\303) 333 (I)] TJ", r"[(I) 333 (\303)] TJ", r"(I) Tj 2.5 Ts [333 (\303)] TJ 0 Ts"]
+)
+def test_a_hat_joins_its_letter_whichever_is_drawn_first(tmp_path, middle):
+    assert shown(tmp_path, middle) == "Î"
+
+
 @pytest.mark.parametrize("name", ["2", " ", "\xa0"])
 @pytest.mark.parametrize(
     "middle",

@@ -42,6 +42,10 @@ def test_every_minus(minus):
         ("82.1_{(0.3)}", "82.1 ±0.3"),
         ("82.1 (±0.3)", "82.1 ±0.3"),
         ("82.1^{a} ± 0.3", "82.1 ±0.3"),
+        ("82.1 ^{a} ± 0.3", "82.1 ±0.3"),
+        ("0.52 ^{**} (0.03)", "0.52 ±0.03"),
+        ("1869.5 [ 6 ]", "1869.5"),
+        ("5′-GGA ACA GCA ACC-3′", ""),
         ("(77.84 ± 3.73)%", "77.84 ±3.73 %"),
         ("12.3 g ± 5%", "12.3 g"),
         ("92.34 (1.26)", "92.34 ±1.26"),
@@ -250,3 +254,10 @@ def test_any_text_gives_only_decimal_values(text, with_commas):
             assert Decimal(value).is_finite()
         if number.quote:
             assert number.quote[slice(*number.quote_span)] == number.printed
+
+
+@pytest.mark.parametrize(
+    ("text", "column"), [("2019", "Date of sampling"), ("482913", "GenBank accession no."), ("[20]", "Source [12]")]
+)
+def test_dates_identifiers_and_citations_are_no_results(text, column):
+    assert briefly(text, column) == ""

@@ -22,13 +22,13 @@ _PLAIN = re.compile(r"(?:0|[1-9][0-9]{0,20})(?:\.[0-9]{1,20})?")
 _PLAIN_CHARACTERS = re.compile(r"[^\[A-Za-z]*")
 _MARKUP = re.compile(rf"[\^_]\{{[^{{}}]*\}}|{CONFIDENCE_LEVEL}")
 _REFERENCE = re.compile(
-    r"\[[0-9]+\]|(?<![0-9] )(?<![0-9])\[[0-9]+(?:[,–-] ?[0-9]+)+\]"
+    r"\[ ?[0-9]+ ?\]|(?<![0-9] )(?<![0-9])\[[0-9]+(?:[,–-] ?[0-9]+)+\]"
     r"|(?:et al\.?|[A-Z][a-z]+),? \(?(?:19|20)[0-9]{2}[a-z]?\)?"
 )
 _NO_NUMBER = re.compile(
-    # A date, a fraction or formula, a shape such as 224 × 224, a power of two, an address, a list of places.
+    # A date, a fraction or formula, a shape such as 224 × 224, a power of two, an address, a list of places, a primer.
     rf"(?:{DATE})|^(?:\S ?= ?)?1 ?/ ?\(?(?:[0-9,]+\)?$|[0-9]+ ?[×·*]|[^\W\d])|[0-9] ?[×x] ?(?!10 ?[\^⁻⁰¹²³⁴-⁹−–-])[0-9]"
-    r"|^2\^\{[-−]?[0-9]|://|^(?:[0-9]{1,2},? ){4}|^(?:19|20)[0-9]{2}[;,] ?[0-9]+[(:]"
+    r"|^2\^\{[-−]?[0-9]|://|^(?:[0-9]{1,2},? ){4}|^(?:19|20)[0-9]{2}[;,] ?[0-9]+[(:]|[ACGTU]{3}(?: ?[ACGTU]){9}"
 )
 POWER_OF_TWO = re.compile(r"2\^\{([-−]?[1-9][0-9]?)\}")
 _ONE_OF = re.compile(r"1 ?/ ?[0-9,]+")
@@ -82,7 +82,9 @@ def read_cell(
         return []
     if "." in text or "," in text:
         text = _GROUP_LETTERS.sub(lambda match: "*" * len(match[0]), text)
-    if not _PLAIN_CHARACTERS.fullmatch(text) and not re.search(r"CI|IC|(?i:interval|range|IQR)|\[", headers):
+    if not _PLAIN_CHARACTERS.fullmatch(text) and not re.search(
+        r"CI|IC|(?i:interval|range|IQR)|\[(?![0-9, –-]+\])", headers
+    ):
         text = _REFERENCE.sub(lambda match: "§" * len(match[0]), text)
     is_lone_comma = not decimal_comma and _LONE_COMMA.fullmatch(text)
     visible = hide_degrees_of_freedom(text)
@@ -147,7 +149,7 @@ def _takes_spread_and_range(text: str, main: PrintedNumber, second: PrintedNumbe
 
 
 def _bracket_end(text: str, main: PrintedNumber, second: PrintedNumber) -> int | None:
-    opening = re.fullmatch(r"(?:\^\{[^{}]*\}|[*†‡§])* ?(?:[_^]\{)?[(\[] ?", text[main.end : second.start])
+    opening = re.fullmatch(r"(?: ?\^\{[^{}]*\}|[*†‡§])* ?(?:[_^]\{)?[(\[] ?", text[main.end : second.start])
     closing = re.compile(r"\** ?[)\]]\}?").match(text, second.end)
     return closing.end() if opening and closing else None
 

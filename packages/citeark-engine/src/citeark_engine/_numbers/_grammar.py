@@ -13,7 +13,7 @@ from citeark_engine._numbers._units import unit_at
 _COMPARATORS: dict[str, Comparator] = {"≤": "<=", "≥": ">=", "≪": "<", "≫": ">", "<": "<", ">": ">", "~": "~"}
 _COMPARATORS |= {"≈": "~", "<=": "<=", ">=": ">="}
 _COMPARATOR = re.compile(r"([<>]=|[<>≤≥≪≫~≈]) ?$")
-_MARKS = r"(?:\^\{[^{}]*\}|[*†‡§¶]+)?"
+_MARKS = r"(?: ?\^\{[^{}]*\}|[*†‡§¶]+)?"
 _PLUS_MINUS = re.compile(rf"{_MARKS} ?(?P<open>[_^]\{{|[(\[])? ?(?:±|\+ ?/ ?[-−–]|\+[-−]) ?")
 _NAMED_SPREAD = re.compile(
     r" ?(?:[,;]|(?P<open>[(\[])) ?(?:± ?)?(?i:SD|SEM?|s\.d\.|s\.e\.(?:m\.)?|std\.?|DP|standard (?:deviation|error))"

@@ -20,7 +20,7 @@ DATE = (
 )
 # Some publishers' fonts map χ to c or v.
 _DEGREES_OF_FREEDOM = re.compile(
-    r"(?<![^\W\d_])(?:[tFrzZHQUW]|[χXcv] ?(?:2|²|\^\{2\})|r_\{?s\}?|(?i:chi-?squared?)) ?"
+    r"(?<![^\W\d_])(?:[^\W\d_]|[χXcv] ?(?:2|²|\^\{2\})|r_\{?s\}?|(?i:chi-?squared?)) ?"
     r"([(\[] ?(?:df ?= ?)?[0-9][0-9., ;]*(?:[Nn] ?= ?[0-9, ]+)?[)\]])(?= ?[=<>])"
 )
 

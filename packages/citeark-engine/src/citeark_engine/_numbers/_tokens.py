@@ -13,7 +13,7 @@ from citeark_engine._text.quotes import readable
 _VARIANTS = {
     **dict.fromkeys("‐‑﹣", "-"),
     **dict.fromkeys("－˗➖", "−"),
-    **dict.fromkeys("‒", "–"),
+    **dict(zip("‒∆⁄", "–Δ/", strict=True)),
     **dict.fromkeys("\t\n\u00a0\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u202f", " "),
     **dict(zip("０１２３４５６７８９％．（）＝＜＞＋⩽⩾≦≧≲≳∼≃≅∗⋅∙✕", "0123456789%.()=<>+≤≥≤≥≤≥~≈≈*··×", strict=True)),
     **dict(zip("𝑝𝑃𝑡𝐹𝑟𝑧𝑛𝑁𝜒𝛽", "pPtFrznNχβ", strict=True)),

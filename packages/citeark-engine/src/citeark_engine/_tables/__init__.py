@@ -6,6 +6,7 @@ from citeark_engine._tables._labeller import LabelledTable, Value, label_grid, l
 from citeark_engine._tables._matrix import MAX_TABLE_CELLS, SourceCell, refuse_too_many_cells
 from citeark_engine._tables._stacked_rows import unstacked
 from citeark_engine._tables._stated_headers import with_stated_headers
+from citeark_engine._tables._texts import is_number
 
 __all__ = [
     "MAX_TABLE_CELLS",
@@ -13,6 +14,7 @@ __all__ = [
     "SourceCell",
     "Value",
     "column_headers",
+    "is_number",
     "label_grid",
     "label_table",
     "refuse_too_many_cells",

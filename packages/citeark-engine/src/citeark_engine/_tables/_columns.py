@@ -15,7 +15,7 @@ from citeark_engine._tables._label_columns import (
     tells_apart,
 )
 from citeark_engine._tables._matrix import Matrix, SourceCell, distinct, inherit, is_group_row, is_spread_row, texts_of
-from citeark_engine._tables._texts import holds_numbers, starts_number
+from citeark_engine._tables._texts import holds_numbers, is_number, starts_number
 
 
 @frozen(slots=False)
@@ -40,7 +40,8 @@ def _used_columns(matrix: Matrix, depth: int) -> tuple[list[int], list[_Column],
     found: list[dict[int, str]] = [{} for _ in range(width)]
     seen: set[SourceCell] = set()
     for line, row in enumerate(matrix[depth:]):
-        for index, cell in enumerate(row if not is_group_row(row) and not is_spread_row(row, [0]) else ()):
+        is_header = row[-1].is_header and not any(is_number(cell.text) for cell in row)
+        for index, cell in enumerate(() if is_header or is_group_row(row) or is_spread_row(row, [0]) else row):
             if cell.text and cell not in seen:
                 found[index][line] = cell.text
                 seen.add(cell)

@@ -7,6 +7,8 @@ from itertools import pairwise
 from citeark_engine._tables._matrix import Matrix, SourceCell, distinct, is_group_row, is_name
 from citeark_engine._tables._texts import is_number, is_plain_number, starts_number
 
+_CITATION = re.compile(r"\[\d+(?:[,–-] ?\d+)*\]").fullmatch
+
 
 def header_depth(matrix: Matrix, stated: int | None) -> int:
     if stated is None or stated >= len(matrix):
@@ -38,11 +40,13 @@ def _continues_header(matrix: Matrix, index: int) -> bool:
         # Numbers can head columns too (k = 1, 5, 10): whole ones under a span, or any that each span repeats.
         if divides_a_span and _comes_round(above, row):
             return True
-        is_whole = all(re.fullmatch(r"\d*|\D.*", cell.text) for cell in row[1:])
+        is_whole = all(re.fullmatch(r"\d*[A-Za-z]?|\D.*", cell.text) for cell in row[1:])
         return divides_a_span and is_whole and not (row[0].text and above[0].text)
     has_values_below = any(is_number(cell.text) for cell in matrix[index + 1][1:]) or divides_a_span
     is_open = divides_a_span or not row[0].text or not all(cell.text for cell in above[1:])
-    return has_values_below and is_open and any(is_name(cell.text) for cell in row[1:])
+    # A corner may span the columns of labels, and a title all columns.
+    over_values = row[above[0].columns if 2 * above[0].columns <= len(row) else 1 :]
+    return has_values_below and is_open and any(is_name(cell.text) for cell in over_values)
 
 
 def _comes_round(above: Sequence[SourceCell], row: Sequence[SourceCell]) -> bool:
@@ -98,4 +102,9 @@ def is_new_header(row: Sequence[SourceCell], header: Matrix, stubs: Sequence[int
 
 
 def _over_numbers(row: Sequence[SourceCell], below: Matrix) -> set[SourceCell]:
-    return {over for line in below for over, cell in zip(row, line, strict=True) if starts_number(cell.text)}
+    return {
+        over
+        for line in below
+        for over, cell in zip(row, line, strict=True)
+        if starts_number(cell.text) and not _CITATION(cell.text)
+    }

@@ -13,14 +13,14 @@ from citeark_engine._tables._matrix import (
     BRACKETED,
     Matrix,
     SourceCell,
-    distinct,
     inherit,
     is_group_row,
     is_spread_row,
     lay_out,
     texts_of,
 )
-from citeark_engine._tables._texts import is_number
+from citeark_engine._tables._sections import Sections
+from citeark_engine._tables._texts import bare, is_bracketed, is_number, starts_number
 
 _INTERVAL = re.compile(r"(?<![A-Za-z])(?:CI|IC|CrI|HDI|[Ii]nterval|[Rr]ange)(?![A-Za-z])")
 
@@ -84,6 +84,7 @@ def label_table(rows: Sequence[Sequence[SourceCell]], *, header_rows: int | None
 
     depth = header_depth(matrix, header_rows)
     _join_ranges(matrix, depth)
+    _join_bracketed_headers(matrix, depth)
     labels: list[int] = []
     values: list[Value] = []
     parts = folds(matrix, depth)
@@ -123,29 +124,30 @@ def _join_ranges(matrix: Matrix, depth: int) -> None:
                 row[middle - 1 if has_left_header else middle + 1] = SourceCell(f"{low.text} to {high.text}")
 
 
+def _join_bracketed_headers(matrix: Matrix, depth: int) -> None:
+    """`Estimate` and `(95% CI)`, or `n` and `(%)`, are one header, set in two cells only to align what they head."""
+    for right in range(2, len(matrix[0]) if depth else 0):
+        name, bracket = matrix[depth - 1][right - 1 : right + 1]
+        if not is_bracketed(bracket.text) or is_number(bracket.text) or not name.text or name.text[-1] in ")]":
+            continue
+        pairs = [(row[right - 1].text, row[right].text) for row in matrix[depth:] if starts_number(row[right].text)]
+        joins = sum(is_number(a) and a[-1] not in ")]" and is_bracketed(b) for a, b in pairs)
+        if joins > 0.8 * len(pairs) and name.columns == bracket.columns == 1:
+            joined = evolve(name, text=f"{name.text} {bracket.text}", columns=2)
+            for row in matrix[:depth]:
+                row[right - 1 : right + 1] = [joined if row[right - 1] is name else row[right - 1]] * 2
+
+
 def _shared(paths: Sequence[tuple[SourceCell, ...]]) -> tuple[SourceCell, ...]:
     """The headers of a cell that spans several rows or columns."""
     depth = sum(len({texts_of(path[: level + 1]) for path in paths}) == 1 for level in range(len(paths[0])))
     return paths[0][:depth] or paths[0]
 
 
-def _is_titled_summary(row: Sequence[SourceCell], below: Sequence[SourceCell], stubs: Sequence[int]) -> bool:
-    """A variable's name with only its test at the right, above the rows of its categories."""
-    pairs = [(bool(a.text), bool(b.text)) for c, (a, b) in enumerate(zip(row, below, strict=True)) if c not in stubs]
-    return bool(row[0].text) and pairs[:1] == [(False, True)] and (True, True) not in pairs
-
-
-def _rank(row: Sequence[SourceCell], below: Sequence[SourceCell]) -> float:
-    """How deep a title stands. One whose rows are not indented holds until the next title."""
-    if below[0].indent > row[0].indent:
-        return row[0].indent
-    return row[0].indent - (0.75 if is_group_row(below) else 0.5)
-
-
 def _continuation(before: Value, text: str, column: tuple[SourceCell, ...]) -> str | None:
     """The whole value, if `text` is the rest of the one to its left: a spread, or an interval's upper end."""
     shares_header = not column or texts_of(before.column) == texts_of(column)
-    if "±" in (text[0], before.text[-1]) or (shares_header and BRACKETED.fullmatch(text)):
+    if "±" in (text[0], before.text[-1]) or (shares_header and BRACKETED.fullmatch(bare(text))):
         return f"{before.text} {text}"
     if shares_header and _INTERVAL.search(" ".join(texts_of(before.column[-1:]))) and is_number(text):
         return f"{before.text} to {text}" if re.fullmatch(r"[-−]?[\d.,]+", before.text) else None
@@ -167,31 +169,32 @@ def _values(
     matrix: Matrix, depth: int, stubs: Sequence[int], ticks: dict[int, str], *, is_titled: bool
 ) -> tuple[Value, ...]:
     width = len(matrix[0])
-    header, header_end = matrix[is_titled:depth], -1
+    header = matrix[is_titled:depth]
+    new: Matrix = []
     columns = column_headers(header, stubs, width)
     found: dict[SourceCell, list[Value]] = {}
-    parents: list[tuple[float, SourceCell]] = [(-0.5, matrix[0][0])] * is_titled
+    sections = Sections(stubs)
+    if is_titled:
+        sections.open(matrix[0][0])
     labels: list[SourceCell] = []
     path: tuple[SourceCell, ...] = ()
     for index in range(depth, len(matrix)):
-        row, below = matrix[index], matrix[min(index + 1, len(matrix) - 1)]
-        if 0 in stubs and is_group_row(row):
-            rank = _rank(row, below)
-            parents = [*(parent for parent in parents if parent[0] < rank), (rank, distinct(row)[0])]
+        row, rest = matrix[index], matrix[index + 1 : index + 5]
+        if sections.take_title(row, rest):
             labels = []
             continue
-        if is_new_header(row, header, stubs, matrix[index + 1 : index + 5]):
-            kept = header if header_end == index else header[:-1] if all(cell.columns == 1 for cell in row) else []
-            header, header_end = [*kept, row], index + 1
+        if is_new_header(row, header, stubs, rest):
+            # One line renames the columns under their groups. Several are a whole header.
+            new = [*new, row] if new and new[-1] is matrix[index - 1] else [row]
+            is_lowest = len(new) == 1 and all(cell.columns == 1 for cell in row)
+            header = [*header[:-1], row] if is_lowest else new
             columns = column_headers(header, stubs, width)
             continue
         is_spread = index > depth and is_spread_row(row, stubs)
         if not is_spread:
             labels = inherit(labels, [SourceCell("") if c and row[c] is row[c - 1] else row[c] for c in stubs])
-            if 0 in stubs and row[0].text:
-                rank = _rank(row, below) if _is_titled_summary(row, below, stubs) else row[0].indent
-                parents = [*(parent for parent in parents if parent[0] < rank), (rank, row[0])]
-            titles = [title for _, title in parents]
+            sections.take_label(row, rest)
+            titles = sections.titles
             is_own_title = texts_of(titles[-1:]) == texts_of(labels[:1])
             path = (*(titles[:-1] if is_own_title else titles), *_shown(labels, row, stubs, ticks))
         left: list[Value] | None = None

@@ -25,6 +25,7 @@ class SourceCell:
     origin: object = None
     """The caller's own record of the cell, such as where its bytes are."""
     is_doubtful: bool = False
+    is_bold: bool = False
 
 
 Matrix = list[list[SourceCell]]

@@ -1,5 +1,6 @@
 """Text and tables from HTML, and from JATS, whose tables are HTML's."""
 
+import math
 import re
 from collections.abc import Collection
 from html.parser import HTMLParser
@@ -25,6 +26,9 @@ _ENDED_BY = {
 _ENCLOSING = {"li": ("ul", "ol")}
 _HIDDEN = {"script", "style", "s", "del", "strike", "annotation", "annotation-xml", "mphantom", "object-id", "fn"}
 _UNSEEN_STYLE = re.compile(r"(?i)display: *none|visibility: *hidden|line-through|(?:opacity|font-size): *0(?![.0-9])")
+_INDENT = re.compile(r"(?:padding-left|margin-left|text-indent): *([0-9]{0,4}\.?[0-9]{1,4})([a-z]*)")
+_UNDERLINED = {"<": "≤", ">": "≥", "+": "±"}
+_BOLD = {"b", "strong", "bold"}
 _COLOUR = re.compile(r"(?i)(?<![-\w])color:([^;]*)")
 _SEPARATE = {"br", "break", "p", "div", "li", "list-item", "td", "th", "title", "label", "mspace", "mtd", "term", "def"}
 _BREAK = "\u2028"
@@ -111,6 +115,8 @@ def _inline(element: Element, without: Collection[str]) -> str:
         return base + (raised(first) if tag == "msup" else lowered(first)) + raised("".join(second))
     colour = _COLOUR.search(element.get("style", ""))
     text = in_colour(_content(element, without), colour[1] if colour else element.get("color", ""))
+    if tag in ("u", "underline"):
+        return _UNDERLINED.get(text.strip(), text)
     if tag == "sup":
         return raised(text)
     if tag == "sub":
@@ -130,14 +136,21 @@ def _span(cell: Element, attribute: str) -> int:
 def _cell(cell: Element) -> SourceCell:
     leading = re.match(r"\s*", "".join(cell.itertext()))
     indent = len(re.sub(r"[ \n\t]", "", leading[0])) if leading else 0
-    if re.search(r"(?:padding-left|text-indent):\s*0*\.?[1-9]", cell.get("style", "")):
-        indent += 1
-    return SourceCell(text_of(cell), _span(cell, "colspan"), _span(cell, "rowspan"), cell.tag == "th", indent)
+    # A paragraph within the cell may carry the indent, and its size tells the levels apart.
+    for element in (cell, *cell[:1]):
+        for size, unit in _INDENT.findall(element.get("style", "")):
+            indent += math.ceil(float(size) * (1 if unit in ("em", "rem") else 0.25))
+    text = text_of(cell)
+    bold = sum(len("".join(part.itertext()).strip()) for part in cell.iter() if part.tag in _BOLD) if len(cell) else 0
+    spans = _span(cell, "colspan"), _span(cell, "rowspan")
+    return SourceCell(text, *spans, cell.tag == "th", indent, is_bold=bold > 0.3 * len(text))
 
 
 def _rows(row: Element) -> list[list[SourceCell]]:
     elements = [cell for cell in row if cell.tag in ("td", "th", "entry")]
     cells = list(map(_cell, elements))
+    if cells and not cells[0].text and elements[0].find(".//inline-formula/inline-graphic") is not None:
+        return [[evolve(cell, is_doubtful=True) for cell in cells]]  # Its label is a picture of a formula.
     if not any(len(cell) > 1 or (len(cell) and cell[0].tail) for cell in elements):
         return [cells]
     return unstacked(cells, [list(filter(None, map(one_line, _content(cell, ()).split(_BREAK)))) for cell in elements])

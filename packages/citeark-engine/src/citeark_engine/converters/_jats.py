@@ -29,7 +29,7 @@ class JatsConverter:
 
     @property
     def identity(self) -> str:
-        return "jats/4"
+        return "jats/5"
 
     def convert(self, paper: Path, *, images: Path | None, monitor: Monitor) -> Document:
         monitor.raise_if_cancelled()
@@ -123,6 +123,7 @@ class _Reader:
         label, caption = _caption(wrap, "Table")
         feet = wrap.findall("table-wrap-foot")
         notes = " ".join(text_of(note) for foot in feet for note in (list(foot.iter("p")) or [foot]))
+        _keep_typed_indents(wrap)
         contents = [table_of(table) for table in list(wrap.iter("table")) or [wrap]]
         if not any(content.grid for content in contents):
             self.gaps.append(missing_table(label or "A table"))
@@ -132,6 +133,14 @@ class _Reader:
                 kind="table",
                 table=evolve(content, label=label, caption=caption, notes=f"{content.notes} {notes}".strip()),
             )
+
+
+def _keep_typed_indents(wrap: Element) -> None:
+    """Publishers that have no wide spaces indent with plain ones or tabs, which XML keeps."""
+    cells = wrap.findall(".//tr/td[1]")
+    if not any(re.match(r"\s*[^\S \t\n]\s*\S", cell.text or "") for cell in cells):
+        for cell in cells:
+            cell.text = re.sub(r"^[ \t]+(?=\S)", lambda spaces: "\xa0" * len(spaces[0]), cell.text or "")
 
 
 def _outermost(element: Element) -> Iterator[Element]:

@@ -21,7 +21,7 @@ class WorkbookConverter:
 
     @property
     def identity(self) -> str:
-        return "workbook/2"
+        return "workbook/3"
 
     def convert(self, paper: Path, *, images: Path | None, monitor: Monitor) -> Document:
         blocks: list[Block] = []

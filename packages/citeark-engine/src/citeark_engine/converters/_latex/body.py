@@ -255,6 +255,7 @@ def _with_captions(blocks: list[Block]) -> list[Block]:
             cells = tuple(evolve(cell, row=(part, *cell.row)) for cell in table.cells) if part else table.cells
             label = caption.partition(":")[0] or None
             blocks[index] = Block(
-                kind="table", table=evolve(table, label=label, caption=caption, cells=cells, notes=notes)
+                kind="table",
+                table=evolve(table, label=label, caption=caption, cells=cells, notes=f"{table.notes} {notes}".strip()),
             )
     return blocks

@@ -51,7 +51,7 @@ _SILENT = _table(
         "mo": "scalebox raisebox adjustbox",
         "o": "added shortstack makecell thead hyperref",
         "oo": "makebox framebox",
-        "ooom": "parbox",
+        "ooom": "parbox pbox",
         "omm": "rule",
         "omomo": "multirow",
         "ommm": "definecolor rowcolors addcontentsline newcolumntype",
@@ -149,7 +149,8 @@ class Printer:
                 in_math = node == r"\(" or (node != r"\)" and not in_math if node != "$$" else in_math)
             elif is_command(node):
                 parts.append(self._command(node, cursor, in_math))
-            elif node in ("^", "_") and in_math:
+            # A macro such as Stata's `\sym` asks whether it is in a formula, and is always told that it is.
+            elif (node in ("^", "_") and in_math) or (node == "^" and isinstance(cursor.peek(), Group)):
                 parts.append((raised if node == "^" else lowered)(self._script(cursor)))
             elif in_math:
                 spaced = {" ": " " * (parts[-1:] == [","]), "-": "−", "=": " = ", "<": " < ", ">": " > ", "~": " "}

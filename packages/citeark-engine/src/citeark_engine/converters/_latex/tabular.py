@@ -7,7 +7,7 @@ from itertools import pairwise
 from attrs import Factory, define, evolve, frozen
 
 from citeark_engine._document import TableContent
-from citeark_engine._tables import SourceCell, label_grid
+from citeark_engine._tables import SourceCell, is_number, label_grid
 from citeark_engine.converters._latex import siunitx
 from citeark_engine.converters._latex.inline import TABULARS, Printer
 from citeark_engine.converters._latex.syntax import Cursor, Group, Node, source_of
@@ -17,6 +17,7 @@ _FULL_RULES |= {r"\Xhline": "m", r"\hdashline": "o", r"\colrule": "", r"\botrule
 _DECORATION = {r"\cline": "m", r"\cmidrule": "opm", r"\cdashline": "mo", r"\hhline": "m", r"\addlinespace": "o"}
 _DECORATION |= {r"\morecmidrules": "", r"\noalign": "m", r"\rowcolor": "om", r"\arrayrulecolor": "om", r"\Xcline": "mm"}
 _PAGE_PARTS = (r"\endfirsthead", r"\endhead", r"\endfoot", r"\endlastfoot")
+_NOTES = re.compile(r"(?i)(?:notes?|notas?) ?[:.]").match
 _INDENTS = {r"\quad": 2, r"\qquad": 4, r"\enspace": 1, r"\hspace": 2, r"\indent": 2, "~": 1, "\\ ": 1, r"\;": 1}
 
 
@@ -43,6 +44,7 @@ def read_tabular(environment: Group, printer: Printer) -> tuple[TableContent, li
     columns = _columns(cursor.arguments(signature)[signature.rindex("m")], printer)
     rows, captions = _split_rows(cursor)
     cells = [_read_row(row, columns, printer) for row in rows]
+    notes = _take_notes(cells)
     rules = [index for index, row in enumerate(rows) if row.is_ruled and any(c.text for r in cells[:index] for c in r)]
     depth = rules[0] if rules else None
     if (
@@ -53,7 +55,21 @@ def read_tabular(environment: Group, printer: Printer) -> tuple[TableContent, li
         depth = None
     if depth:
         _raise_centred_labels(cells, [*rules, len(cells)])
-    return label_grid(_resolve_multirows(cells), header_rows=depth), captions
+    return evolve(label_grid(_resolve_multirows(cells), header_rows=depth), notes=notes), captions
+
+
+def _take_notes(rows: list[list[SourceCell]]) -> str:
+    """Regression tables end in rows that span the columns, to say what their brackets and stars mean."""
+    notes: list[str] = []
+    for row in reversed(rows[2:]):
+        cells = [cell for cell in row if cell.text]
+        is_alone = len(cells) == 1 and cells[0].columns > 1 and not is_number(cells[0].text)
+        if cells and not is_alone and not _NOTES(cells[0].text):
+            break
+        if cells:
+            notes.insert(0, " ".join(cell.text for cell in cells))
+            row[:] = [SourceCell(notes[0], sum(cell.columns for cell in row))]
+    return " ".join(notes)
 
 
 def _columns(spec: Sequence[Node], printer: Printer) -> list[_Column]:

@@ -39,7 +39,7 @@ class WordConverter:
 
     @property
     def identity(self) -> str:
-        return "word/2"
+        return "word/3"
 
     def convert(self, paper: Path, *, images: Path | None, monitor: Monitor) -> Document:
         monitor.raise_if_cancelled()

@@ -13,7 +13,9 @@ _LEFT, _MAIN_BASE = attrgetter("x0"), attrgetter("main.base")
 _ACCENTS = dict(
     zip("˛´`¨ˆ˜¸ˇ˘˚¯˙˝", "\u0328\u0301\u0300\u0308\u0302\u0303\u0327\u030c\u0306\u030a\u0304\u0307\u030b", strict=True)
 )
-_ACCENTED = f"([{''.join(_ACCENTS)}])([A-Za-zı])"
+_ACCENTED = f"([{''.join(_ACCENTS)}])([A-Za-zıα-ω])"
+# In a formula the accent may come after its letter, and is raised over a capital.
+_ACCENT_AFTER = r"([A-Za-zα-ω])(?:([ˆ˜¯])(?![A-Za-zıα-ω])|\^\{([ˆ˜¯])\})"
 # Some fonts name their small capitals S and I after the long s and the dotless i, which share those capitals.
 _SMALL_CAPITAL = r"(?<=[A-Z])[ſı]+(?![a-z])|[ſı]+(?=[A-Z])"
 _THIN_SPACES = re.compile("[\u2000-\u200a\u202f]{2,}")
@@ -152,8 +154,9 @@ def _spell(chain: _Chain) -> list[Word]:
         open_mark = mark
     for word in words:
         if not word.text.isascii():
-            word.text = _THIN_SPACES.sub("\u2009", word.text)
+            word.text = _THIN_SPACES.sub("\u2009", word.text).replace("^{◦}", "°").replace("^{∘}", "°")
             if not _ACCENTS.keys().isdisjoint(word.text):
+                word.text = re.sub(_ACCENT_AFTER, r"\2\3\1", word.text)
                 word.text = re.sub(_ACCENTED, _compose, word.text)
             if "ſ" in word.text or "ı" in word.text:
                 word.text = re.sub(_SMALL_CAPITAL, lambda match: match[0].upper(), word.text)

@@ -58,4 +58,4 @@ def _ready_for(text: str, line: str) -> str:
         return text if text[-1] != "." or line[0].islower() else text + " "
     if _BROKEN_WORD(last):
         return text[:-1] if line[0].islower() and not _KEEPS_HYPHEN(last) and not _LOCATED(last) else text
-    return text if _BROKEN_RANGE(last) else text + " "
+    return text if _BROKEN_RANGE(last) or (last[-1] == "/" and len(last) > 1) else text + " "
