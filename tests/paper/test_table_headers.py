@@ -147,6 +147,10 @@ CASES = {
         "<table><tr><th><th>Mean<tr><td><u>&gt;</u>65 years<td>5.2 <u>+</u> 0.4</table>",
         {"≥65 years | Mean": "5.2 ± 0.4"},
     ),
+    "intervals below, beside a test that spans both lines": (
+        "<table><tr><th><th>A<th>p<tr><td rowspan=2>Fit<td>166<td rowspan=2>0.4<tr><td>(70–200)</table>",
+        {"Fit | A": "166 (70–200)", "Fit | p": "0.4"},
+    ),
     "no header": (
         "<table><tr><td>Accuracy<td>82.1<tr><td>Loss<td>0.4</table>",
         {"Accuracy | ": "82.1", "Loss | ": "0.4"},

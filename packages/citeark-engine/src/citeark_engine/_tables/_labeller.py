@@ -201,7 +201,7 @@ def _values(
         for column, cell in enumerate(row):
             if not cell.text or any(cell is row[stub] for stub in stubs):
                 left = None
-            elif is_spread and (above := found.get(matrix[index - 1][column])):
+            elif is_spread and cell.rows == 1 and (above := found.get(matrix[index - 1][column])):
                 above[0] = evolve(above[0], text=f"{above[0].text} {cell.text}", cells=(*above[0].cells, cell))
             elif left and cell not in found and (whole := _continuation(left[0], cell.text, columns[column])):
                 left[0] = evolve(left[0], text=whole, cells=(*left[0].cells, cell))

@@ -79,7 +79,7 @@ def inherit(above: Sequence[SourceCell], labels: Sequence[SourceCell]) -> list[S
 
 def is_spread_row(row: Sequence[SourceCell], stubs: Sequence[int]) -> bool:
     """Standard errors or intervals on a line of their own, as in regression tables."""
-    values = [cell.text for column, cell in enumerate(row) if column not in stubs and cell.text]
+    values = [cell.text for column, cell in enumerate(row) if column not in stubs and cell.text and cell.rows == 1]
     is_unnamed = all(not row[column].text or row[column].rows > 1 for column in stubs)
     return is_unnamed and bool(values) and all(BRACKETED.fullmatch(bare(text)) for text in values)
 

@@ -42,7 +42,8 @@ _DIGIT = re.compile(r"[0-9０-９]")
 _HEADER_MARK = re.compile(r"(?:(?<=..)|(?<=^[PpNn]))\^\{[a-h*†‡§¶](?:[, ]*[a-h*†‡§¶])?\}")
 _NAMES_NO_RESULT = re.compile(
     r"(?i)(?:\w+ )?(?:versions?|release|refs?\.?|references?|citation|doi|pmid|isbn|dates?|accessions?)|units?"
-    r"|eqn?\.?|equation|dates? \w+(?: \w+){0,2}|(?:\w+ )?(?:accession|catalog(?:ue)?|registration|lot) (?:no\.?|numbers?)"
+    r"|eqn?\.?|equation|dates? \w+(?: \w+){0,2}"
+    r"|(?:\w+ )?(?:accession|catalog(?:ue)?|registration|lot) (?:no\.?|numbers?)"
 )
 _SPREAD_HEADER = re.compile(
     r"(?i)\W*(?:sd|sem?|s\.[de]\.|dp|std\.?|(?:std?\.?|standard) ?(?:dev|err)\w*\.?)(?: ?\(\w\))?\W*"
