@@ -1,5 +1,6 @@
 """A panel's columns, from where the phrases of its body lie."""
 
+import re
 from itertools import pairwise
 
 from citeark_engine._tables._texts import (
@@ -12,12 +13,13 @@ from citeark_engine._tables._texts import (
     starts_number,
 )
 
-from ..shapes import Rect, Run, around, median
+from ..shapes import Rect, Run, Word, around, median
 from .cells import Cell, as_phrase
 from .drawn_order import drawn_as_one
 from .lines import Line
 
 _JOINERS = frozenset(("±", "+/-", "+/−", "-", "–", "−", "‐", "—", "to", ";", ",", "×", "/", "~", "\ufffd"))
+_SEAM = r"(?<=[}*∗)%])(?=[-−]?\d)|(?<=\d)(?=−\d)|(?<=[^\W\d_])(?=[-−]?\d+\.\d)"
 
 
 class Column(Rect):
@@ -90,7 +92,7 @@ def find_columns(body: list[Line], head: list[Line], boxed: set[int]) -> tuple[l
     headers = [phrase for line in head for phrase in line.phrases]
     columns = _merge_parts(columns, [phrase for _, phrase in bridges], headers)
     for index, phrase in bridges:
-        parts = cut_at_columns(phrase, columns) if body[index].is_data else [phrase]
+        parts = cut_at_columns(_unglued(phrase, index, columns), columns) if body[index].is_data else [phrase]
         for part in [phrase] if _is_long_label(phrase, parts, columns) else parts:
             _place(index, part, columns)
     across = {}
@@ -102,6 +104,24 @@ def find_columns(body: list[Line], head: list[Line], boxed: set[int]) -> tuple[l
         elif not _place_lone(index, body, columns):
             across[index] = body[index].phrases[0]
     return _merge_values(sorted(columns, key=lambda column: column.x0), headers), across
+
+
+def _unglued(phrase: Run, index: int, columns: list[Column]) -> Run:
+    """Cells that touch come as one word. It is parted where values begin, if that gives one to each column under it."""
+    if isinstance(phrase, Cell):
+        return as_phrase([_unglued(line, index, columns) for line in phrase.lines])
+    words = []
+    for word in phrase.words:
+        under = _under(word, columns)
+        is_free = len(under) > 1 and all(column.numeric and index not in column.cells for column in under[1:])
+        texts = re.split(_SEAM, word.text) if is_free else []
+        if is_free and len(texts) == len(under) and all(map(is_number, texts[1:])):
+            for text, column in zip(texts, under, strict=True):
+                x0, x1 = max(word.x0, column.x0 + 0.5), min(word.x1, column.x1 - 0.5)
+                words.append(Word(text, x0, x1, word.base, word.size, word.font, True))
+        else:
+            words.append(word)
+    return phrase if len(words) == len(phrase.words) else Run(words, phrase.order)
 
 
 def _is_long_label(phrase: Run, parts: list[Run], columns: list[Column]) -> bool:

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from citeark_engine._tables._texts import bare, is_bracketed, is_number, is_placeholder, reads_on
 
-from ..shapes import Rect, Run, around
+from ..shapes import Rect, Run, around, median
 from .cells import whole_rows
 from .lines import Line, rules_between
 
@@ -26,8 +26,29 @@ class Panel:
         """A name for each group of columns, under the header."""
 
 
+class _Frame(Rect):
+    """The box around a table's lines, and what they say of it as a whole."""
+
+    def __init__(self, lines: list[Line]) -> None:
+        box = around(lines)
+        super().__init__(box.x0, box.y0, box.x1, box.y1)
+        data = [line for line in lines if line.is_data]
+        self.values_start = median((line.phrases[1].x0 for line in data), box.x1)
+        self._by_rows = len(data) < 2 or not _are_interleaved(data[0], data[-1])
+
+    def share_row(self, above: Line, below: Line) -> bool:
+        """Whether both are lines of one row of wrapped cells. A file that draws column after column cannot tell."""
+        return self._by_rows and _are_interleaved(above, below)
+
+
+def _are_interleaved(above: Line, below: Line) -> bool:
+    """Whether the file begins the lower line before it has finished the upper, and draws the two close in time."""
+    upper, lower = ([phrase.order for phrase in line.phrases] for line in (above, below))
+    return min(lower) < max(upper) and min(upper) < max(lower) + 3
+
+
 def split_panels(lines: list[Line], rules: list[Rect], *, may_lack_header: bool) -> list[Panel]:
-    box = around(lines)
+    box = _Frame(lines)
     full = [rule for rule in rules if rule.x_overlap(box) > 0.85 * box.width]
     # A rule that leaves out the row labels lies under spanning headers, unless the header has no other.
     through = [rule for rule in full if rule.x0 < box.x0 + lines[0].size]
@@ -45,6 +66,7 @@ def split_panels(lines: list[Line], rules: list[Rect], *, may_lack_header: bool)
             top = split = 0
         else:
             split = top + _header_length(lines[top:], ruled[top:], box)
+            split = _with_cells_whole(lines, ruled, top, split, box)
             if top < split < len(lines) - 1 and _repeats_under(lines[split - 1], lines[split]):
                 rest = lines[split + 1]
                 split += 1 + (rest.words > 1 and not rest.is_data and not _has_stub(rest, box))
@@ -68,14 +90,30 @@ def _ruled(lines: list[Line], rules: list[Rect]) -> list[bool]:
     return [False, *(bool(rules_between(rules, above, below)) for above, below in pairwise(lines)), False]
 
 
-def _is_title(line: Line, below: Line, box: Rect, ruled: bool) -> bool:
+def _with_cells_whole(lines: list[Line], ruled: list[bool], top: int, split: int, box: _Frame) -> int:
+    """A header that no rule closes cannot end in the midst of a row's cells, be they its own or the body's."""
+    if not top < split < len(lines) - 1 or ruled[split] or not box.share_row(lines[split - 1], lines[split]):
+        return split
+    start, end = split - 1, split + 1
+    while start > top and not ruled[start] and any(box.share_row(lines[start - 1], x) for x in lines[start:end]):
+        start -= 1
+    while end < len(lines) and not ruled[end] and any(box.share_row(x, lines[end]) for x in lines[start:end]):
+        end += 1
+    if any(len(line.phrases) > 1 for line in lines[top:start]):
+        is_named = max(len(line.phrases) for line in lines[top:start]) >= len(lines[split].phrases) - 1
+        if is_named and ruled[start]:
+            return start
+    return end if end < min(len(lines), split + 5) else split
+
+
+def _is_title(line: Line, below: Line, box: _Frame, ruled: bool) -> bool:
     if len(line.phrases) > 1 or below.is_data or line.y_overlap(below) > 0.15 * line.size:
         return False
     at_left = line.x0 < box.x0 + line.size
     return _is_lettered(line) or (at_left and (ruled or line.x1 > below.phrases[min(1, len(below.phrases) - 1)].x))
 
 
-def _goes_on_under_title(head: list[Line], rest: list[Line], box: Rect) -> bool:
+def _goes_on_under_title(head: list[Line], rest: list[Line], box: _Frame) -> bool:
     """Whether a panel's title stands between the names of the groups of columns and the columns' own."""
     if len(rest) < 3 or len(rest[0].phrases) > 1 or rest[1].is_data or not rest[2].is_data:
         return False
@@ -118,7 +156,7 @@ def _names_columns(line: Line) -> bool:
     return rounded and (max(places) < 2 or len(places) > 1) and rises >= 0.65 * (len(texts) - 1)
 
 
-def _header_length(lines: list[Line], ruled: list[bool], box: Rect) -> int:
+def _header_length(lines: list[Line], ruled: list[bool], box: _Frame) -> int:
     count = len(lines)
     first_data = next((i for i, line in enumerate(lines) if line.is_data), count)
     breaks = [i for i in range(1, count) if ruled[i]]
@@ -149,7 +187,8 @@ def _header_length(lines: list[Line], ruled: list[bool], box: Rect) -> int:
         spanning = max(len(line.phrases) for line in lines[:end]) < widest - 1 or _repeats_itself(lines[:end], band)
         stubless = not any(_has_stub(line, box) for line in band)
         cells = any(len(line.phrases) > 1 for line in band)
-        if below and len(band) == 1 and stubless and all(len(line.phrases) == 1 for line in lines[:end]):
+        is_one_row = all(box.share_row(above, line) for above, line in pairwise(band))
+        if below and is_one_row and stubless and all(len(line.phrases) == 1 for line in lines[:end]):
             # No line has named the columns yet, so whatever stands over them does.
             if len(band[0].phrases) > 1 and band[0].x0 < min(line.x0 for line in below) + band[0].size:
                 break
@@ -165,10 +204,19 @@ def _header_length(lines: list[Line], ruled: list[bool], box: Rect) -> int:
     if all(len(line.phrases) == 1 for line in lines[:end]) and end == first_data < count - 1:
         return end + (_names_columns(lines[end]) and not _names_columns(lines[end + 1]))
     while end < min(first_data, count - 1, 8) and len(lines[end].phrases) > 1:
-        if _has_stub(lines[end], box) and not _gives_units(lines[end]):
+        if _has_stub(lines[end], box) and not _adds_to_header(lines, end, first_data):
             break
         end += 1
     return end
+
+
+def _adds_to_header(lines: list[Line], index: int, first_data: int) -> bool:
+    """Whether a labelled line gives the columns' units, once for all, or the names that they still lack."""
+    line = lines[index]
+    if _gives_units(line):
+        return not any(len(other.phrases) > 1 and _gives_units(other) for other in lines[first_data:])
+    values = lines[first_data].numbers if first_data < len(lines) else len(line.phrases)
+    return 2 * max(len(other.phrases) for other in lines[:index]) <= values <= line.words
 
 
 def _is_folded(lines: list[Line], end: int) -> bool:
@@ -227,11 +275,11 @@ def _is_full_header(lines: list[Line], data: Line) -> bool:
     return max(len(line.phrases) for line in lines) >= len(data.phrases)
 
 
-def _has_stub(line: Line, box: Rect) -> bool:
-    return line.x0 < box.x0 + max(2.5 * line.size, 0.12 * box.width)
+def _has_stub(line: Line, box: _Frame) -> bool:
+    return line.x0 < min(box.x0 + max(2.5 * line.size, 0.12 * box.width), box.values_start - line.size)
 
 
-def _header_without_rule(lines: list[Line], first_data: int, box: Rect) -> int:
+def _header_without_rule(lines: list[Line], first_data: int, box: _Frame) -> int:
     if first_data == len(lines):
         return 1
     line = lines[first_data]
@@ -249,7 +297,7 @@ def _header_without_rule(lines: list[Line], first_data: int, box: Rect) -> int:
     return end
 
 
-def _is_group_label(line: Line, above: Line, box: Rect) -> bool:
+def _is_group_label(line: Line, above: Line, box: _Frame) -> bool:
     if len(line.phrases) > 1 or line.y_overlap(above) > 0.1 * line.size:
         return False
     centred = abs(line.x - box.x) < line.size and not reads_on(line.phrases[0].text)
@@ -267,15 +315,16 @@ def _comes_again(header: Line, line: Line, ruled: bool) -> bool:
     return not is_number(corner) and (renamed or (values == names and len(set(names)) > 3))
 
 
-def _next_header(lines: list[Line], ruled: list[bool], top: int, split: int, box: Rect) -> int:
+def _next_header(lines: list[Line], ruled: list[bool], top: int, split: int, box: _Frame) -> int:
     """Where a new header starts in the midst of the body, or the end of the lines."""
     known = {phrase.text for line in lines[top:split] for phrase in line.phrases}
     corners = {line.phrases[0].text for line in lines[top:split] if _has_stub(line, box)}
     numeric = [line for line in lines[top:split] if line.is_data]
-    often_ruled = sum(ruled) > 0.6 * len(lines)
     data = [index for index in range(split, len(lines)) if lines[index].is_data]
     if not data:
         return len(lines)
+    parted = sum(any(ruled[above + 1 : below + 1]) for above, below in pairwise(data))
+    often_ruled = sum(ruled) > 0.6 * len(lines) or parted > max(4, 0.6 * len(data))
     usual = sorted(lines[index].numbers for index in data)[len(data) // 2]
     wordy = sorted(lines[index].words for index in data)[len(data) // 2]
     for index in range(data[0] + 1, data[-1]):
@@ -291,7 +340,7 @@ def _next_header(lines: list[Line], ruled: list[bool], top: int, split: int, box
         following = next(i for i in data if i > index)
         opened = ruled[index] or (len(lines[index - 1].phrases) == 1 and ruled[index - 1])
         closed = any(ruled[index + 1 : following + 1]) or not _has_stub(line, box)
-        boxed = opened and closed and not often_ruled
+        boxed = opened and closed and not often_ruled and not line.numbers
         boxed = boxed and not (_has_stub(line, box) and all(is_bracketed(phrase.text) for phrase in line.phrases[1:]))
         widest = max(other.words + (not _has_stub(other, box)) for other in lines[index:following])
         statistics = len({phrase.text for phrase in line.phrases[1:] if _STATISTIC(bare(phrase.text))}) > 1
