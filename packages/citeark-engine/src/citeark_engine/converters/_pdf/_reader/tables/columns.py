@@ -84,13 +84,15 @@ def find_columns(body: list[Line], head: list[Line], boxed: set[int]) -> tuple[l
         under = _under(phrase, columns)
         if len(under) > 1:
             bridges.append((index, phrase))
+        elif under and rank[index][1] and _is_remark(phrase, under[0]):
+            under[0].lodge(index, phrase)
         elif under:
             under[0].add(index, phrase)
         else:
             columns.append(_column_of(index, phrase))
     columns.sort(key=lambda column: column.x0)
     headers = [phrase for line in head for phrase in line.phrases]
-    columns = _merge_parts(columns, [phrase for _, phrase in bridges], headers)
+    columns = _merge_parts(_without_straddlers(columns, headers), [phrase for _, phrase in bridges], headers)
     for index, phrase in bridges:
         parts = cut_at_columns(_unglued(phrase, index, columns), columns) if body[index].is_data else [phrase]
         for part in [phrase] if _is_long_label(phrase, parts, columns) else parts:
@@ -104,6 +106,11 @@ def find_columns(body: list[Line], head: list[Line], boxed: set[int]) -> tuple[l
         elif not _place_lone(index, body, columns):
             across[index] = body[index].phrases[0]
     return _merge_values(sorted(columns, key=lambda column: column.x0), headers), across
+
+
+def _is_remark(phrase: Run, column: Column) -> bool:
+    """Words that run far past a column of numbers say nothing of where the column is."""
+    return phrase.width > 2 * column.width and not is_number(phrase.text) and len(column.cells) > 2 and column.numeric
 
 
 def _unglued(phrase: Run, index: int, columns: list[Column]) -> Run:
@@ -224,6 +231,25 @@ def cut_at_columns(phrase: Run, columns: list[Column], least_gap: float = 0) -> 
     return [phrase] if len(groups) == 1 else [Run(group, phrase.order) for group in groups]
 
 
+def _without_straddlers(columns: list[Column], headers: list[Run]) -> list[Column]:
+    """A few values may be centred across two columns, as a model's fit is. They go to the first."""
+    kept = list(columns)
+    for left, column, right in zip(columns, columns[1:], columns[2:], strict=False):
+        sides = (left, right)
+        if left in kept and all(
+            side.numeric and len(side.cells) > len(column.cells) and side.cells.keys().isdisjoint(column.cells)
+            for side in sides
+        ):
+            own = [header for header in headers if header.x_overlap(column) > 0]
+            beside = [h for h in headers if h not in own and max(h.x_overlap(left), h.x_overlap(right)) > 0]
+            if not any(header.y_overlap(other) > 0 for header in own for other in beside):
+                kept.remove(column)
+                for index, phrases in column.cells.items():
+                    for phrase in phrases:
+                        left.lodge(index, phrase)
+    return kept
+
+
 def _merge_parts(columns: list[Column], bridges: list[Run], headers: list[Run]) -> list[Column]:
     """Short texts of one column may miss each other, as a centred dash misses numbers set to the right."""
     merged = columns[:1]
@@ -294,6 +320,8 @@ def _completes(column: Column, last: Column, shared: list[int], rest: list[Colum
     if len(open_ended) > 0.7 * len(shared):
         return True
     own = [h for h in headers if h.x_overlap(column) > 0 >= h.x_overlap(last) and h.x0 > last.x1]
+    if not any(bare(text).strip("*∗†‡") for text in texts):
+        return not own
     if all(text[0] == "±" or not bare(text).strip("*∗†‡") for text in texts):
         return "±" in texts or not any(len(header.text) > 6 and "±" not in header.text for header in own)
     if all(text in _JOINERS for text in texts):

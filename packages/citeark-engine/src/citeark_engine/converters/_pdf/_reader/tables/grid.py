@@ -54,7 +54,7 @@ class Grid:
             self._take_title()
             if panel.banner:
                 self.headers = under_banner(panel.banner, self.headers, self.columns)
-            elif before and before.box.y1 < self.box.y1 and (named := _under_groups(self.headers, before.headers)):
+            elif before and before.box.y1 < self.box.y1 and (named := self._under_groups(before)):
                 self.headers = named
             elif before and panel.head and len(before.headers) == len(self.headers):
                 self.headers = [own or old for own, old in zip(self.headers, before.headers, strict=True)]
@@ -100,6 +100,24 @@ class Grid:
             row.cells = {index: runs for index, runs in row.cells.items() if top < runs[0].y <= bottom}
         grid._parts = [[row for row in part if row.cells or top < row.y <= bottom] for part in grid._parts]
         return grid
+
+    def _under_groups(self, before: "Grid") -> list[list[str]]:
+        """A second header with like names, as `n % n %` after `M SD M SD`, stands under the groups of the first."""
+        own = self.headers[1:]
+        if any(len(header) != 1 for header in own) or len(before.columns) < 2:
+            return []
+        old = list(zip(before.columns, before.headers, strict=True))[1:]
+        width = len(own) // len(old)
+        if width and len(own) == width * len(old):
+            above = [header for _, header in old for _ in range(width)]
+        else:
+            above = [max(old, key=lambda entry: entry[0].x_overlap(column))[1] for column in self.columns[1:]]
+        values = [index for index, column in enumerate(self.columns[1:]) if column.numeric]
+        for groups in ([header[:-1] for header in above], above):
+            named = [group + header for group, header in zip(groups, own, strict=True)]
+            if len({own[i][0] for i in values}) < len({tuple(named[i]) for i in values}) == len(values):
+                return self.headers[:1] + named
+        return []
 
     def _repeated_columns(self, before: "Grid") -> list[int]:
         """Those whose header a new page repeats. A first column is empty there if its group fills the page."""
@@ -243,19 +261,6 @@ class Grid:
     def _ticked(self, index: int, row: Row) -> bool:
         column = self.columns[index]
         return any(row.y_overlap(cell_on(column, line)) > 0 for line in column.cells)
-
-
-def _under_groups(headers: list[list[str]], before: list[list[str]]) -> list[list[str]]:
-    """A second header, as `n % n %` after `M SD M SD`, stands under the groups of the first."""
-    own = headers[1:]
-    groups = [header[:-1] for header in before[1:] if len(header) > 1]
-    width = len(own) // max(len(before) - 1, 1)
-    if not groups and width > 1 and own == own[:width] * (len(before) - 1):
-        groups = [header for header in before[1:] for _ in range(width)]
-    if len(own) != len(groups) or any(len(header) != 1 for header in own):
-        return []
-    named = [group + header for group, header in zip(groups, own, strict=True)]
-    return headers[:1] + named if len(set(map(tuple, own))) < len(set(map(tuple, named))) == len(own) else []
 
 
 def _is_continued(text: str) -> bool:

@@ -5,10 +5,13 @@ from itertools import pairwise
 
 from citeark_engine._tables._texts import is_bracketed, is_number, is_unfinished, reads_on, starts_number
 
-from ..shapes import Rect, Run, around, joined
+from ..shapes import Rect, Run, around
 from ..text import plain
-from .columns import Column, cut_at_columns
+from .cells import as_one, printed
+from .columns import Column
 from .drawn_order import drawn_as_one, wrapped_lines
+from .header_phrases import header_phrases, sits_on_column
+from .header_rows import drawn_rows
 from .lines import Line
 
 Span = tuple[int, int]
@@ -18,10 +21,15 @@ Span = tuple[int, int]
 class HeaderReader:
     def __init__(self, head: list[Line], columns: list[Column], rules: list[Rect], uprights: list[Rect]) -> None:
         self._columns, self._rules, self._uprights = columns, rules, uprights
-        self._rows = [self._phrases(line, head[index + 1 :]) for index, line in enumerate(head)]
+        lines = [header_phrases(head, index, columns, rules) for index in range(len(head))]
+        self._rows = drawn_rows(lines, rules)
+        self._by_cells = self._rows != lines
+        """Whether the file draws cells whole, so that what it draws apart are different headers."""
         self._stacks: list[list[tuple[Run, Span]]] = [[] for _ in columns]
         """Each column's headers so far, from the lowest up."""
         self._extents = [Rect(column.x0, 0, column.x1, 0) for column in columns]
+        self._waiting: set[Run] = set()
+        """The headers of the rows above the one that is being read."""
         self.doubtful: set[int] = set()
         """The columns beside a header that was given to none, or that may be theirs too."""
         self._wrapped = wrapped_lines(head)
@@ -30,7 +38,8 @@ class HeaderReader:
     def read(self) -> list[list[str]]:
         """For each column its headers, outermost first."""
         unit = self._take_unit()
-        for row in reversed(self._rows):
+        for level, row in reversed(list(enumerate(self._rows))):
+            self._waiting = {phrase for above in self._rows[:level] for phrase in above}
             row = self._untangle(row)
             for phrase, span in zip(row, self._spans(row), strict=True):
                 for index in range(span[0], span[1] + 1):
@@ -60,71 +69,10 @@ class HeaderReader:
         if len(self._rows) < 2 or len(self._rows[-1]) > 1 or len(values) < 3 or len(self._rows[-2]) < len(values):
             return {}
         phrase, box = self._rows[-1][0], around(self._columns[index] for index in values)
-        if abs(phrase.x - box.x) > phrase.size or self._sits_on_column(phrase) or phrase in self._wrapped:
+        if abs(phrase.x - box.x) > phrase.size or sits_on_column(phrase, self._columns) or phrase in self._wrapped:
             return {}
         del self._anchors[self._rows.pop()[0]]
         return {index: [phrase.text] for index in values}
-
-    def _phrases(self, line: Line, below: list[Line]) -> list[Run]:
-        """Wide headers of narrow columns may stand closer than cells do."""
-        phrases, lowest = [], not below
-        for phrase in line.phrases if lowest else self._rejoined(line.phrases):
-            if len(parts := self._over_rules(phrase)) > 1 or phrase not in line.phrases:
-                phrases += parts
-                continue
-            if not lowest and self._has_own_rule(phrase, line):
-                phrases.append(phrase)
-                continue
-            spans_none = all(other.x_overlap(phrase) < 0 for lower in below for other in lower.phrases)
-            gaps = [after.x0 - before.x1 for before, after in pairwise(phrase.words)]
-            widest_space = max((0.42 if lowest else 0.55) * phrase.size, 1.25 * min(gaps) if len(gaps) > 1 else 0)
-            parts = cut_at_columns(phrase, self._columns, widest_space)
-            if len(parts) == 1 and (spans_none or len(line.phrases) > 0.6 * len(self._columns)):
-                parts = cut_at_columns(phrase, self._columns)
-                if not all(self._sits_on_column(part) and (lowest or not reads_on(part.text)) for part in parts):
-                    parts = [phrase]
-            in_brackets = any(part.text.count("(") > part.text.count(")") for part in parts[:-1])
-            phrases += [phrase] if in_brackets and is_bracketed(phrase.text) else parts
-        return phrases
-
-    def _rules_under(self, phrase: Run) -> list[Rect]:
-        return [rule for rule in self._rules if 0 < rule.y0 - phrase.base < phrase.size and rule.x_overlap(phrase) > 0]
-
-    def _has_own_rule(self, phrase: Run, line: Line) -> bool:
-        """Whether it is alone over a rule that leaves out some columns, and has only plain spaces."""
-        is_plain = all(after.x0 - before.x1 < 0.4 * phrase.size for before, after in pairwise(phrase.words))
-        return is_plain and any(
-            rule.x0 > self._columns[0].x1 and sum(rule.x_overlap(other) > 0 for other in line.phrases) == 1
-            for rule in self._rules_under(phrase)
-        )
-
-    def _over_rules(self, phrase: Run) -> list[Run]:
-        """Headers that are only a space apart may each have a rule of their own under them."""
-        under = self._rules_under(phrase)
-        breaks = [Rect(a.x1, 0, b.x0, 0) for a, b in pairwise(sorted(under, key=lambda rule: rule.x0)) if a.x1 < b.x0]
-        groups = [[phrase.words[0]]]
-        for before, word in pairwise(phrase.words):
-            if any(before.x1 - 1 < gap.x < word.x0 + 1 for gap in breaks):
-                groups.append([])
-            groups[-1].append(word)
-        return [phrase] if len(groups) == 1 else [Run(group, phrase.order) for group in groups]
-
-    def _rejoined(self, phrases: list[Run]) -> list[Run]:
-        """The spaces of a header in spaced type are as wide as gaps between cells, but its words miss the columns."""
-        whole = phrases[:1]
-        for before, phrase in pairwise(phrases):
-            spaced = before.order == phrase.order and phrase.text.isupper() and before.text.isupper()
-            if spaced and not (self._sits_on_column(before) and self._sits_on_column(phrase)):
-                whole[-1] = joined([whole[-1], phrase])
-            else:
-                whole.append(phrase)
-        return whole
-
-    def _sits_on_column(self, phrase: Run) -> bool:
-        return any(
-            min(abs(phrase.x - column.x), abs(phrase.x0 - column.x0), abs(phrase.x1 - column.x1)) < 0.12 * phrase.size
-            for column in self._columns
-        )
 
     def _anchor(self, phrase: Run) -> Span | None:
         """The columns that it stands over."""
@@ -141,7 +89,7 @@ class HeaderReader:
                 groups[-1].append(phrase)
             else:
                 groups.append([phrase])
-        phrases = [joined(group) for group in groups]
+        phrases = [as_one(group) for group in groups]
         self._anchors |= {phrase: self._anchors[group[0]] for phrase, group in zip(phrases, groups, strict=True)}
         return phrases
 
@@ -199,11 +147,11 @@ class HeaderReader:
         from_top = any(index and self._columns[index].numeric for index in own)
         needs = []
         for index, (name, column) in enumerate(zip(names, self._columns, strict=True)):
-            if index == 0 or not (column.numeric or _holds_numbers(column)):
+            if index == 0 or not _holds_values(column):
                 needs.append(2.5 if index and name and counts[name] > 1 else -0.2)
             elif name:
                 # Lines further apart than wrapped text are two rows of headers.
-                apart = self._stacks[index][-1][0].base - row[0].base > 1.5 * row[0].size
+                apart = self._by_cells or self._stacks[index][-1][0].base - row[0].base > 1.5 * row[0].size
                 alone = all(first == last for _, (first, last) in self._stacks[index])
                 repeated = counts[name] > 1 or (alone and lowest[name[:1]] > 1 and not reads_on(name[0]))
                 needs.append(2.5 if repeated else 1.2 if from_top else 0.45 if apart or is_number(name[0]) else 0.15)
@@ -213,7 +161,8 @@ class HeaderReader:
 
     def _choices(self, phrase: Run, row: list[Run], its_round: Span | None) -> list[tuple[Span, float]]:
         """Stretches that the header may span, each with how badly it fits, in multiples of the text's size."""
-        if drawn := self._drawn_span(phrase, row):
+        drawn = self._drawn_span(phrase, row)
+        if drawn and (drawn[0] < drawn[1] or self._uprights[1:] or not self._stacks[drawn[0]]):
             return [(drawn, -5)]
         count = len(self._columns)
         anchor = self._anchors[phrase]
@@ -222,7 +171,9 @@ class HeaderReader:
         if anchor and (self._wraps(phrase, anchor, row) or self._tops_spanner(phrase, anchor, row)):
             return [(self._stacks[low][-1][1], 0)]
         free = self._free_columns(phrase, row)
-        choices = []
+        widest = self._all_values(phrase, row)
+        # Some typesetters rule only the first column under a spanning header.
+        choices = [(drawn, -1.5)] if drawn else []
         for first in range(max(0, low - 16), min(low + 1, count)):
             for last in range(max(first, high), min(count, high + 17)):
                 extra = {*range(first, min(low, last + 1)), *range(max(high + 1, first), last + 1)}
@@ -230,11 +181,26 @@ class HeaderReader:
                     break  # No wider stretch is free either.
                 misfit = self._misfit(phrase, first, last) - 4 * (its_round == (first, last))
                 near = misfit < 1.5 + 0.1 * (self._columns[last].x1 - self._columns[first].x0) / phrase.size
-                if not extra or (first == last and not anchor) or (near and self._is_group(first, last)):
+                if near and (first, last) == widest:
+                    choices.append((widest, misfit - 1))
+                elif not extra or (first == last and not anchor) or (near and self._is_group(first, last)):
                     choices.append(((first, last), misfit))
+        if not anchor:
+            # A header of an empty column does not take a neighbour that has its own.
+            others = [p for p in self._waiting if p.x_overlap(phrase) < 0 and sits_on_column(p, self._columns)]
+            spoken_for = {span for p in others if (span := self._anchors[p]) and not self._stacks[span[0]]}
+            choices = [choice for choice in choices if choice[0][0] < choice[0][1] or choice[0] not in spoken_for]
         if low < high:
             choices += [((i, i), self._misfit(phrase, i, i) + 1.5) for i in range(low, high + 1)]
         return choices
+
+    def _all_values(self, phrase: Run, row: list[Run]) -> Span | None:
+        """The headed columns of values, if it is the only header in a row of cells that stands over any of them."""
+        headed = [i for i, column in enumerate(self._columns) if i and self._stacks[i] and _holds_values(column)]
+        if not (self._by_cells and len(headed) > 1):
+            return None
+        box = around(self._extents[index] for index in headed)
+        return (headed[0], headed[-1]) if [other for other in row if box.x_overlap(other) > 0] == [phrase] else None
 
     def _wraps(self, phrase: Run, anchor: Span, row: list[Run]) -> bool:
         """Whether it is the first line of the one header under it."""
@@ -242,12 +208,14 @@ class HeaderReader:
         if not stack:
             return False
         under, (first, last) = stack[-1]
+        if under.text[1:-1].isdecimal() and is_bracketed(under.text):
+            return False
         if under in self._wrapped and drawn_as_one(phrase, under) and anchor[1] <= last:
             return True
         ends = {line[-1] for line in self._rows}
-        flush = abs(phrase.x0 - under.x0) < 1 and under.base - phrase.base < 1.4 * under.size
+        flush = abs(phrase.x0 - under.x0) < 1 and under.base - _foot(phrase) < 1.4 * under.size
         closed = under in ends or any(
-            under.y < rule.y0 < under.base + 1.6 * under.size and rule.x_overlap(phrase) > phrase.width - 1
+            under.y < rule.y0 < _foot(under) + 1.6 * under.size and rule.x_overlap(phrase) > phrase.width - 1
             for rule in self._rules
         )
         if first < last and flush and phrase in ends and closed and drawn_as_one(phrase, under):
@@ -279,7 +247,7 @@ class HeaderReader:
             first == last
             or anchor[1] > last
             or abs(under.x - phrase.x) > 2
-            or under.base - phrase.base > 1.5 * under.size
+            or under.base - _foot(phrase) > 1.5 * under.size
         ):
             return False
         peers = [stack[-1][0] for stack in self._stacks if stack and stack[-1][1][0] < stack[-1][1][1]]
@@ -297,11 +265,16 @@ class HeaderReader:
             columns = range(span[0], span[1] + 1) if span else (after - 1, after)
             if abs(other.base - phrase.base) < min(0.7 * step, 0.85 * phrase.size):
                 taken.update(columns)
-            elif other.base < phrase.base and (len(columns) == 1 or span):
+            elif other in self._waiting and (len(columns) == 1 or span):
                 later.update(columns)
         # A rule beside it is under another header.
         beside = [rule for rule in self._rules if phrase.y0 < rule.y0 < phrase.base + 1 and rule.x_overlap(phrase) < 0]
         taken.update(i for rule in beside for i, column in enumerate(self._columns) if rule.x0 < column.x < rule.x1)
+        # A rule over it is under the header of its group, which it does not leave.
+        for rule in self._rules:
+            inside = {i for i, column in enumerate(self._columns) if rule.x0 < column.x < rule.x1}
+            if 0 < phrase.y0 - rule.y0 < phrase.size and rule.x0 < phrase.x < rule.x1 and len(inside) > 1:
+                taken.update(set(range(len(self._columns))) - inside)
         # A header with nothing under it is a column's own, and cannot stand over the headers of others.
         bare = {i for i, stack in enumerate(self._stacks) if not stack}
         free = bare - later if anchor and not under else set(range(len(self._columns))) - (bare & later)
@@ -338,7 +311,7 @@ class HeaderReader:
         lower = [p for other in self._rows for p in other if p.y0 > phrase.y and p.base > phrase.base]
         boxes = []
         for rule in self._rules:
-            close = phrase.base < rule.y0 < phrase.base + 1.6 * phrase.size and rule.x0 - 3 < phrase.x < rule.x1 + 3
+            close = 0 < rule.y0 - _foot(phrase) < 1.6 * phrase.size and rule.x0 - 3 < phrase.x < rule.x1 + 3
             covered = any(p.y < rule.y0 and p.x_overlap(rule) > 0 for p in lower)
             if close and not covered and rule.x_overlap(whole) < whole.width - 2 and any(p.y > rule.y0 for p in lower):
                 boxes.append(rule)
@@ -381,6 +354,11 @@ class HeaderReader:
         return [plain(level) for level in levels]
 
 
-def _holds_numbers(column: Column) -> bool:
-    """Whether its cells are values with words, as `90% versus 60%`."""
-    return sum(map(starts_number, column.texts)) >= 0.4 * len(column.cells)
+def _foot(phrase: Run) -> float:
+    """The baseline of its last line."""
+    return printed(phrase)[-1].base
+
+
+def _holds_values(column: Column) -> bool:
+    """Whether its cells are numbers, or values with words, as `90% versus 60%`."""
+    return column.numeric or sum(map(starts_number, column.texts)) >= 0.4 * len(column.cells)

@@ -99,10 +99,14 @@ def _with_cells_whole(lines: list[Line], ruled: list[bool], top: int, split: int
         start -= 1
     while end < len(lines) and not ruled[end] and any(box.share_row(x, lines[end]) for x in lines[start:end]):
         end += 1
-    if any(len(line.phrases) > 1 for line in lines[top:start]):
-        is_named = max(len(line.phrases) for line in lines[top:start]) >= len(lines[split].phrases) - 1
-        if is_named and ruled[start]:
-            return start
+    named = max((len(line.phrases) for line in lines[top:start]), default=0)
+    is_whole = named >= 0.7 * max(len(line.phrases) for line in lines)
+    if (
+        ruled[start]
+        and named > 1
+        and (is_whole or any(line.is_data and _has_stub(line, box) for line in lines[start:end]))
+    ):
+        return start
     return end if end < min(len(lines), split + 5) else split
 
 
@@ -203,10 +207,14 @@ def _header_length(lines: list[Line], ruled: list[bool], box: _Frame) -> int:
         return end + _header_without_rule(lines[end:], first_data - end, box)
     if all(len(line.phrases) == 1 for line in lines[:end]) and end == first_data < count - 1:
         return end + (_names_columns(lines[end]) and not _names_columns(lines[end + 1]))
-    while end < min(first_data, count - 1, 8) and len(lines[end].phrases) > 1:
-        if _has_stub(lines[end], box) and not _adds_to_header(lines, end, first_data):
+    while end < min(first_data, count - 1, 8):
+        # The end of the header over the labels may stand lower than a rule that leaves it out.
+        index = end + (len(lines[end].phrases) == 1 and lines[end].y_overlap(lines[end - 1]) > -0.2 * lines[end].size)
+        if index == first_data or len(lines[index].phrases) == 1:
             break
-        end += 1
+        if _has_stub(lines[index], box) and not _adds_to_header(lines, index, first_data):
+            break
+        end = index + 1
     return end
 
 
@@ -216,7 +224,7 @@ def _adds_to_header(lines: list[Line], index: int, first_data: int) -> bool:
     if _gives_units(line):
         return not any(len(other.phrases) > 1 and _gives_units(other) for other in lines[first_data:])
     values = lines[first_data].numbers if first_data < len(lines) else len(line.phrases)
-    return 2 * max(len(other.phrases) for other in lines[:index]) <= values <= line.words
+    return 2 * max(len(other.phrases) for other in lines[:index]) <= values + 1 <= line.words + 1
 
 
 def _is_folded(lines: list[Line], end: int) -> bool:
