@@ -49,9 +49,9 @@ def _cell_length(phrases: list[Run], row: list[Run], rules: list[Rect]) -> int:
     count = 1 + len(list(takewhile(lambda pair: _is_next_line(*pair, rules), pairwise(phrases))))
     while count > 1:
         box, last = around(phrases[:count]), phrases[count - 1]
-        beside = [after for _, after in takewhile(lambda pair: pair[1].x0 > box.x1 - 1, pairwise(phrases[count - 1 :]))]
+        stop = next((i for i in range(count, len(phrases)) if phrases[i].x0 < box.x1 - 1), len(phrases))
         ends_row = count == len(phrases) or phrases[count].x1 < box.x0
-        goes_up = any(other.base < last.base - 0.2 * last.size for other in beside)
+        goes_up = any(other.base < last.base - 0.2 * last.size for other in phrases[count:stop])
         as_tall = any(isinstance(cell, Cell) and cell.y1 > last.base and cell.x1 < box.x0 for cell in row)
         # Otherwise the last line may be the first header under a spanning one that is set to the left.
         if ends_row or goes_up or as_tall or abs(box.x - last.x) < 0.5 < last.x0 - box.x0:

@@ -226,16 +226,19 @@ class HeaderReader:
             return False
         peers = [other[-1][0] for other in self._stacks if other and abs(other[-1][0].base - under.base) < 1]
         all_lower = len(peers) > 1 and all(peer.text[0].islower() for peer in peers[1:])
-        all_lower = all_lower or (first == last and self._is_among_lower_case(first, phrase, row))
+        all_lower = all_lower or (first == last and self._is_among_peers(first, phrase, row))
         unit = under.text[0] in "([" and not is_number(under.text)
         return unit or is_unfinished(phrase.text) or (len(under.text) > 1 and reads_on(under.text) and not all_lower)
 
-    def _is_among_lower_case(self, index: int, phrase: Run, row: list[Run]) -> bool:
-        """Whether both its neighbours' headers start with a small letter too, and have no other line above them."""
+    def _is_among_peers(self, index: int, phrase: Run, row: list[Run]) -> bool:
+        """Whether both its neighbours' headers have no other line above them, and are in lower case or repeated."""
         beside = [stack[-1][0] for stack in self._stacks[max(index - 1, 0) : index + 2 : 2] if index and stack]
         above = [other for line in self._rows for other in line if other is not phrase and other.y < row[0].y + 1]
-        return len(beside) == 2 and all(
-            header.text[0].islower() and all(other.x_overlap(header) < 0 for other in above) for header in beside
+        names = [stack[-1][0].text for stack in self._stacks if stack]
+        return len({header.text for header in beside}) == 2 and all(
+            (header.text[0].islower() or names.count(header.text) > 1)
+            and all(other.x_overlap(header) < 0 for other in above)
+            for header in beside
         )
 
     def _tops_spanner(self, phrase: Run, anchor: Span, row: list[Run]) -> bool:

@@ -358,7 +358,8 @@ def _next_header(lines: list[Line], ruled: list[bool], top: int, split: int, box
         )
         is_apart = ruled[index] or len(lines[index - 1].phrases) == 1
         repeated = repeated or (heads_row and is_apart and len(line.phrases) == lines[following].numbers)
-        if repeated or ((boxed or statistics) and following - index < 5 and widest >= 0.7 * usual):
+        is_full = widest >= 0.7 * usual or (statistics and widest == lines[following].numbers)
+        if repeated or ((boxed or statistics) and following - index < 5 and is_full):
             while not (ruled[index] or lines[index - 1].is_data or _has_stub(lines[index - 1], box)):
                 index -= 1
             above = lines[index - 1]
