@@ -257,7 +257,14 @@ def test_any_text_gives_only_decimal_values(text, with_commas):
 
 
 @pytest.mark.parametrize(
-    ("text", "column"), [("2019", "Date of sampling"), ("482913", "GenBank accession no."), ("[20]", "Source [12]")]
+    ("text", "column"),
+    [
+        ("2019", "Date of sampling"),
+        ("5/3/03", "Date†"),
+        ("2004–2009", "Study period"),
+        ("482913", "GenBank accession no."),
+        ("[20]", "Source [12]"),
+    ],
 )
 def test_dates_identifiers_and_citations_are_no_results(text, column):
     assert briefly(text, column) == ""

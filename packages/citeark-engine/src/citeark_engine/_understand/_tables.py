@@ -51,7 +51,7 @@ _SPREAD_HEADER = re.compile(
 _ESTIMATE_HEADER = re.compile(r"(?i)\W*(?:mean|m|m[eé]dia|average|avg|estimate|est|coef\w*|b|β|beta)(?: ?\(\w\))?\W*")
 # The label of a line of standard errors, read on from that of their estimates.
 _NAME_OF_SPREAD = re.compile(r"(?<=[\w)]) (?:Standard|Std\.) [Ee]rrors?\.?$")
-_YEAR_HEADER = re.compile(r"(?i)(?:\w+ )?(?:year|ano|año|année|jahr)(?: of \w+)?")
+_YEAR_HEADER = re.compile(r"(?i)(?:\w+ )?(?:years?|seasons?|period|time ?frame|ano|año|année|jahr)(?: of \w+)?")
 _CITATIONS = re.compile(r"[0-9]+|\([0-9, ]+\)|(?:\[[0-9]+[0-9a-z,–\- ]*\],? ?)+")
 _TALLY = re.compile(r"(?!1\b)[0-9]+ ?/ ?[0-9]")
 
@@ -140,10 +140,10 @@ def _gives_unit(cell: Cell) -> bool:
 
 
 def _read(cell: Cell, legend: Legend, decimal_comma: bool, *, one_of: bool) -> list[CellNumber]:
-    column = cell.column[-1].strip() if cell.column else ""
+    column = _header(cell.column[-1])[0].rstrip("*†‡§ ") if cell.column else ""
     if _NAMES_NO_RESULT.fullmatch(column) and (column[:3].lower() != "ref" or _CITATIONS.fullmatch(cell.text)):
         return []
-    if _YEAR_HEADER.fullmatch(column) and re.match(r"(?:19|20)[0-9]{2}\b", cell.text):
+    if _YEAR_HEADER.fullmatch(column) and re.match(r"(?:19|20)[0-9]{2}\b(?![.,][0-9])", cell.text):
         return []
     headers = " | ".join((*cell.row, *cell.column))
     return read_cell(
