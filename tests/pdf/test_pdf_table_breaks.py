@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.drawn_pdfs import cells, tables
+from tests.support.drawn_pdfs import Drawn, cells, tables
 
 HEAD = [["Group", "Loss", "Time"]]
 
@@ -71,3 +71,30 @@ def test_a_caption_under_the_last_part_names_them_all(page):
     page.table(60, HEAD, [["Tall", "0.35", "11.8"], ["Thin", "0.29", "17.4"]], caption="")
     page.text(72, 140, "Table 1: Outcomes.")
     assert [table.label for table in tables(page.read())] == ["Table 1"] * 3
+
+
+def test_a_row_that_a_page_breaks_keeps_the_rest_of_its_label(page):
+    start(page, [["Base", "0.61", "12.5"], ["Trained on all of the", "0.42", "19.3"]])
+    page.table(60, [], [["held out nights"], ["Wide", "0.77", "14.1"], ["Deep", "0.58", "21.9"]], caption="")
+    found = cells(page.read())
+    assert (found["Trained on all of the held out nights | Loss"], found["Deep | Time"]) == ("0.42", "21.9")
+
+
+def test_a_row_of_words_that_opens_a_page_is_no_header(page):
+    page.rows(662, HEAD, font="Times-Bold")
+    start(page, [["Base", "0.61", "12.5"], ["Ours", "0.42", "19.3"]], head=[[]])
+    page.table(60, [["Wide", "failed", "too long"]], [["Deep", "0.58", "21.9"], ["Thin", "0.29", "17.4"]], caption="")
+    assert cells(page.read())["Deep | Time"] == "21.9"
+
+
+@pytest.mark.parametrize("has_header", [True, False])
+def test_a_table_may_go_on_at_the_top_of_the_next_column(tmp_path, has_header):
+    page = Drawn(tmp_path / "paper.pdf")
+    text = ["we compare the conditions under the same protocol and"]
+    page.lines(72, 72, text * 45)
+    page.table(640, HEAD, [["Base", "0.61", "12.5"], ["Ours", "0.42", "19.3"]], xs=(76, 170, 240), right=290)
+    rest = [["Wide", "0.77", "14.1"], ["Deep", "0.58", "21.9"]]
+    page.table(50, HEAD * has_header, rest, caption="", xs=(324, 418, 488), right=538)
+    page.lines(320, 150, text * 45)
+    document = page.read()
+    assert ([table.label for table in tables(document)], cells(document)["Deep | Time"]) == (["Table 1"] * 2, "21.9")

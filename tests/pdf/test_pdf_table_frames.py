@@ -225,3 +225,24 @@ def test_a_short_caption_at_the_margin_parts_two_narrow_tables(page):
         page.rows(y + 20, HEAD + body, xs=(200, 270, 330))
         page.rule(y + 24, 196, 370)
     assert [table.label for table in tables(page.read())] == ["Table 1", "Table 2"]
+
+
+def test_a_short_caption_does_not_take_the_start_of_an_unruled_header(page):
+    page.text(76, 150, "Table 1: Outcomes.")
+    page.rows(163, HEAD + FIRST)
+    assert cells(page.read())["Ours | Time"] == "19.3"
+
+
+def test_unruled_tables_at_the_top_of_both_columns_are_two(tmp_path):
+    page = Drawn(tmp_path / "paper.pdf")
+    for number, x, body in ((1, 72, FIRST), (2, 320, [*SECOND, ["Wide", "0.35", "11.8"], ["Deep", "0.29", "17.4"]])):
+        page.rows(72, HEAD + body, xs=(x, x + 90, x + 160))
+        page.text(x, 94 + 14 * len(body), f"Table {number}: Outcomes.")
+        page.lines(x, 220, ["we compare the conditions under the same protocol and"] * 30)
+    assert {table.label: len(table.cells) for table in tables(page.read())} == {"Table 1": 4, "Table 2": 8}
+
+
+def test_a_last_row_that_is_set_tight_is_no_note(page):
+    page.table(150, [["Model", "P", "R", "F"]], [["Base", "0.61", "2.50", "3.10"], []], xs=(76, 150, 171, 192))
+    page.text(76, 204, "Ours at full width 0.42 9.30 4.70")
+    assert cells(page.read())["Ours at full width | F"] == "4.70"

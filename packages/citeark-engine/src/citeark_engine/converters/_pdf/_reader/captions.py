@@ -181,6 +181,8 @@ def _grow(first: Run, sheet: Sheet, body: Body, rivals: list[Run], *, untitled: 
         justified = abs(line.x1 - box.x1) < 2 and _in_words(line) and last.text[-1] != "."
         cells = any(gap > 1.6 * last.size for gap in gaps) or len(gaps) > 2
         cells = cells or (len(gaps) > 1 and min(gaps) > last.size) or _is_walled(sheet, under)
+        # A header may go on to the right of a short caption.
+        cells = cells or [run.order - under[-1].order for run in row if run.x0 > under[-1].x1][:2] == [1, 2]
         if (cells and not justified) or any(run in rivals for run in under):
             break
         # The title under a label may be in another size, and a much smaller one if it is in capitals.

@@ -3,6 +3,8 @@
 from collections import Counter
 from itertools import pairwise
 
+from citeark_engine._tables._texts import reads_on
+
 from ..shapes import Rect, Run, Sheet, Word, copy, median
 from ..text import Json
 from .cells import Cell, as_printed, printed, whole_rows
@@ -16,13 +18,21 @@ _MOST_LINES = 250
 
 
 def repeat_header(panel: Panel, before: Panel, rules: list[Rect]) -> None:
-    """A part that begins with the lines of the last one's header has no more and no fewer in its own."""
+    """A part that begins with the lines of the last one's header has just those for its own. Any other may have none."""
     again = before.title + before.head
     if before.head and _text(panel.title + panel.head) != _text(again):
         lines = as_printed(panel.title + panel.head + panel.body)
         top, end = len(before.title), len(again)
         if end < len(lines) and _text(lines[:end]) == _text(again):
             panel.title, panel.head, panel.body = lines[:top], lines[top:end], whole_rows(lines[end:], rules)
+        elif panel.head and _is_body(panel.head[0], before.head[0]):
+            panel.title, panel.head, panel.body = [], [], whole_rows(lines, rules)
+
+
+def _is_body(line: Line, header: Line) -> bool:
+    """Whether what opens a part is a row of words, or the rest of one, and so unlike the header before it."""
+    is_plain = all(phrase.bold for phrase in header.phrases) and not any(phrase.bold for phrase in line.phrases)
+    return is_plain or (reads_on(line.phrases[0].text) and not any(reads_on(phrase.text) for phrase in header.phrases))
 
 
 class Scroll:
@@ -56,7 +66,11 @@ class Scroll:
         for upright in (_moved_rect(up, right, down) for up in part.uprights if up.y1 > below[0].y):
             uprights.append(Rect(upright.x0, max(upright.y0, seam), upright.x1, upright.y1))
         later = max(_orders(above)) + 1 - min(_orders(below))
-        whole = Panel(panel.head, above + [_moved(line, right, down, later) for line in below], panel.title)
+        below = [_moved(line, right, down, later) for line in below]
+        while below and (row := _with_rest(above[-1], below[0])):
+            rules = [rule for rule in rules if not above[-1].y < rule.y0 < below[0].y]
+            above[-1], below = row, below[1:]
+        whole = Panel(panel.head, above + below, panel.title)
         whole.banner = panel.banner
         joined = grid.read_again(whole, rules, uprights)
         if not joined.rows or len(joined.columns) < max(len(grid.columns), len(part.columns)):
@@ -67,6 +81,19 @@ class Scroll:
         for (top, on, read), (bottom, _, _) in pairwise([*self._parts, (float("inf"), moved, content)]):
             read.update(joined.between(top, bottom).content(on))
         return True
+
+
+def _with_rest(row: Line, rest: Line) -> Line | None:
+    """The row with the next line of its cells, if that is what `rest` is: a word processor breaks pages in rows."""
+    goes_on = reads_on(rest.phrases[0].text) and not reads_on(row.phrases[0].text)
+    if not goes_on or rest.is_data or len(rest.phrases) >= len(row.phrases):
+        return None
+    row = copy(row)
+    for phrase in rest.phrases:
+        cell = max(row.phrases, key=phrase.x_overlap)
+        row.phrases = [Cell(printed(cell) + printed(phrase)) if other is cell else other for other in row.phrases]
+    row.y1 = rest.y1
+    return row
 
 
 def _shift(part: Grid, grid: Grid) -> float | None:

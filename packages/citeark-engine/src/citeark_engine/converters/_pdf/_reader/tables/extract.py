@@ -77,7 +77,7 @@ class TableReader:
             self._above += (caption.y < region.y0) - (caption.y > region.y1)
         found: list[_Found] = []
         for region in regions:
-            if table := self._read(sheet, region, pairs.get(region), pairs, captions):
+            if table := self._read(sheet, region, pairs.get(region), pairs, captions, found):
                 found.append(table)
                 self._last = table
                 sheet.take(region.runs)
@@ -100,6 +100,7 @@ class TableReader:
         caption: Caption | None,
         pairs: dict[Region, Caption],
         captions: list[Caption],
+        found: list[_Found],
     ) -> _Found | None:
         last = self._last
         header: list[Line] = []
@@ -119,8 +120,9 @@ class TableReader:
         if not (caption or carries_on or sibling) and sum(line.is_data for line in region.lines) < 2:
             return None
         before = last.grids[-1] if last and carries_on and not header else None
-        is_beside = last and last.sheet is sheet and last.region.y_overlap(region) > 0.8 * region.height
-        grids = _grids(sheet, region, before, last.grids[-1] if last and is_beside else None, header)
+        is_broken = last is not None and (last.sheet is not sheet or _follows(last, sheet, region))
+        level = [other.grids[-1] for other in found if other.region.y_overlap(region) > 0.8 * region.height]
+        grids = _grids(sheet, region, before, level[-1] if level else None, header, is_broken=is_broken)
         if not grids:
             return None
         table = _Found(sheet, region, caption, grids)
@@ -133,7 +135,7 @@ class TableReader:
             and not (sibling and last.sheet is not sheet)
         ):
             table.label, table.caption = last.label, last.caption
-            table.before = last if last.sheet is not sheet or _follows(last, sheet, region) else None
+            table.before = last if is_broken else None
         elif sibling and stands_alone(region, grids, least=1):
             table.label, table.caption = sibling.label, plain(sibling.lines)
         elif not caption and (by_figure(region, captions, sheet) or not stands_alone(region, grids, least=2)):
@@ -163,7 +165,9 @@ class TableReader:
         return Table(around([region, *notes]), blocks)
 
 
-def _grids(sheet: Sheet, region: Region, before: Grid | None, beside: Grid | None, header: list[Line]) -> list[Grid]:
+def _grids(
+    sheet: Sheet, region: Region, before: Grid | None, beside: Grid | None, header: list[Line], *, is_broken: bool
+) -> list[Grid]:
     """`header` is the lines with which the table began, if a page break came before its first row."""
     leave_out_notes(region)
     lines = region.lines
@@ -177,7 +181,7 @@ def _grids(sheet: Sheet, region: Region, before: Grid | None, beside: Grid | Non
     lines = with_numbers_whole(lines, uprights)
     grids: list[Grid] = []
     panels = split_panels(lines, rules + _shade_edges(sheet, region, rules), may_lack_header=before is not None)
-    if before:
+    if before and is_broken:
         repeat_header(panels[0], before.panel, rules)
     panels = [part for whole in panels for part in split_at_banners(whole)]
     for panel in (part for whole in panels for part in split_at_spanners(whole)):

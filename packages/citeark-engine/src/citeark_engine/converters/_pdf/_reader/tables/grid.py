@@ -98,7 +98,7 @@ class Grid:
         grid._parts = [[copy(row) for row in part] for part in self._parts]
         for row in grid.rows:
             row.cells = {index: runs for index, runs in row.cells.items() if top < runs[0].y <= bottom}
-        grid._parts = [[row for row in part if row.cells or top < row.y <= bottom] for part in grid._parts]
+        grid._parts = [[row for row in part if row.cells or top < row.y0 <= bottom] for part in grid._parts]
         return grid
 
     def _under_groups(self, before: "Grid") -> list[list[str]]:

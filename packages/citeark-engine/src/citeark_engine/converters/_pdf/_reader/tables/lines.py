@@ -11,6 +11,7 @@ from ..shapes import Rect, Run, Word, joined
 _CELL_GAP = 0.58
 """A gap of more than this many times the text's size parts two phrases."""
 _OPENINGS = ("(-", "(−", "(–", "[-", "[−", "[–")
+_DECIMAL = re.compile(r"[-−]?\d+\.\d+").fullmatch
 _LETTER = re.compile(r"\([a-h]\)").fullmatch
 _SPACED_OUT = re.compile(r"(?:[A-Z] ){3}[A-Z]\b").match
 _LEADER = re.compile(r"\.{4,}|…{2,}|\. \. \. \. \.")
@@ -116,6 +117,8 @@ def _are_two_values(before: list[Word], word: Word, gap: float) -> bool:
     last = before[-1].text
     if word.text[0] in "([{±↑↓" or not (last[-1].isdigit() or last[-1] in "%)]}*") or not is_number(word.text):
         return False
+    if _DECIMAL(last) and _DECIMAL(word.text):
+        return True
     text = " ".join(other.text for other in before)
     thousands = last.lstrip("-−–([").isdigit() and len(last) < 5 and word.text[:3].isdigit() and gap < 0.4 * word.size
     return is_number(text) and not is_unfinished(text) and not thousands

@@ -48,7 +48,8 @@ def stands_alone(region: Region, grids: list[Grid], *, least: int) -> bool:
     formula = sum(any(_RELATION(phrase.text) for phrase in line.phrases) for line in region.lines) > 0.5 * len(data)
     texts = [plain(runs) for row in grid.rows for runs in row.cells.values()]
     filled = len(texts) > 0.5 * len(grid.rows) * (len(grid.columns) - len(grid.labels))
-    numeric = sum(map(is_number, texts)) > 0.4 * len(texts)
+    # The items of a list, as of references, are numbered with a full stop.
+    numeric = sum(is_number(text) and text[-1] != "." for text in texts) > 0.4 * len(texts)
     named = sum(any(map(str.isalpha, "".join(header))) for header in grid.headers) >= 0.5 * len(grid.headers)
     mathematical = sum(word.font.math for word in words) > 0.25 * len(words)
     formula = formula or (

@@ -32,7 +32,13 @@ class RegionFinder:
             self._find_ruled()
         if numbers > 1 or any(caption.of_table for caption in self._captions):
             self._find_aligned()
-        return sorted(self._found, key=lambda region: (round(region.y0 / 6), region.x0))
+        return sorted(self._found, key=self._place)
+
+    def _place(self, region: Region) -> tuple[float, ...]:
+        """In reading order: down the left column and then the right one, as far as a table across both."""
+        gutter = self._sheet.gutter or self._sheet.frame.x1
+        wide = sum(other.x0 < gutter < other.x1 and other.y0 <= region.y0 for other in self._found)
+        return wide, region.x0 > gutter, round(region.y0 / 6), region.x0
 
     def _line(self, row: list[Run]) -> Line:
         key = tuple(row)
@@ -212,14 +218,14 @@ class RegionFinder:
                 self._keep(region)
 
     def _takes_in_text(self, region: Region) -> bool:
-        """Whether it reaches over the gutter to the other column's running text, or to a figure's labels."""
+        """Whether it reaches over the gutter to the other column's running text or table, or to a figure's labels."""
         gutter = self._sheet.gutter
         if gutter is None or not region.x0 < gutter < region.x1:
             return False
         level = any(line.x0 < gutter < line.x1 for line in region.lines)
         if not level and any(c.of_table and not c.x0 < gutter < c.x1 and c.touches(region, 30) for c in self._captions):
             return True
-        return self._count_text_lines(region, region.runs) > 1
+        return self._count_text_lines(region, region.runs) > 1 or _is_drawn_in_halves(region, gutter)
 
     def _count_text_lines(self, box: Rect, runs: list[Run]) -> int:
         """How many are full lines of one column of running text, if the box reaches over both columns."""
@@ -294,6 +300,15 @@ class RegionFinder:
             box = around([box, *turned])
             regions.append(self._region(Rect(box.x0 - 1, box.y0, box.x1 + 1, box.y1), ruled=False))
         return regions
+
+
+def _is_drawn_in_halves(region: Region, gutter: float) -> bool:
+    """Whether the file draws its left half row by row, and only then its right half."""
+    runs = sorted(region.runs, key=lambda run: run.order)
+    left = list(takewhile(lambda run: run.x1 < gutter, runs))
+    halves = left, runs[len(left) :]
+    steps = (sum(a.base == b.base for a, b in pairwise(half)) for half in halves)
+    return all(run.x0 > gutter for run in halves[1]) and min(steps) > 2
 
 
 def _is_sub_captions(region: Region) -> bool:
