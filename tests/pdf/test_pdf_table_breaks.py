@@ -83,7 +83,7 @@ def test_a_row_that_a_page_breaks_keeps_the_rest_of_its_label(page):
 def test_a_row_of_words_that_opens_a_page_is_no_header(page):
     page.rows(662, HEAD, font="Times-Bold")
     start(page, [["Base", "0.61", "12.5"], ["Ours", "0.42", "19.3"]], head=[[]])
-    page.table(60, [["Wide", "failed", "too long"]], [["Deep", "0.58", "21.9"], ["Thin", "0.29", "17.4"]], caption="")
+    page.table(60, [], [["Wide", "failed", "too long"], ["Deep", "0.58", "21.9"], ["Thin", "0.29", "17.4"]], caption="")
     assert cells(page.read())["Deep | Time"] == "21.9"
 
 

@@ -246,3 +246,12 @@ def test_a_last_row_that_is_set_tight_is_no_note(page):
     page.table(150, [["Model", "P", "R", "F"]], [["Base", "0.61", "2.50", "3.10"], []], xs=(76, 150, 171, 192))
     page.text(76, 204, "Ours at full width 0.42 9.30 4.70")
     assert cells(page.read())["Ours at full width | F"] == "4.70"
+
+
+def test_numbered_references_between_a_pages_rules_are_no_table(page):
+    page.rule(140, 72, 540)
+    page.rows(155, [["Funding", "References", "See below"]], xs=(76, 300, 380), size=8)
+    rows = [["None was given.", f"{number}.", "Author A. Title. 2013."] for number in range(1, 6)]
+    page.rows(169, rows, xs=(76, 300, 380), size=8)
+    page.rule(235, 72, 540)
+    assert not tables(page.read())

@@ -60,7 +60,7 @@ def _label_of(run: Run, sheet: Sheet) -> re.Match[str] | None:
 
 
 def find_captions(sheet: Sheet, body: Body) -> list[Caption]:
-    captions = []
+    captions: list[Caption] = []
     _join_stretched_labels(sheet)
     starts = {run: match for run in sheet.runs if (match := _label_of(run, sheet))}
     for run, match in starts.items():

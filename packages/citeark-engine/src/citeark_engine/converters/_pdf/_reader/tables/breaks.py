@@ -18,14 +18,14 @@ _MOST_LINES = 250
 
 
 def repeat_header(panel: Panel, before: Panel, rules: list[Rect]) -> None:
-    """A part that begins with the lines of the last one's header has just those for its own. Any other may have none."""
+    """A part that begins with the last one's header has just those lines for its own. Any other may have none."""
     again = before.title + before.head
     if before.head and _text(panel.title + panel.head) != _text(again):
         lines = as_printed(panel.title + panel.head + panel.body)
         top, end = len(before.title), len(again)
         if end < len(lines) and _text(lines[:end]) == _text(again):
             panel.title, panel.head, panel.body = lines[:top], lines[top:end], whole_rows(lines[end:], rules)
-        elif panel.head and _is_body(panel.head[0], before.head[0]):
+        elif panel.head and _is_body(lines[0], before.head[0]) and not _is_ruled_off(panel, rules):
             panel.title, panel.head, panel.body = [], [], whole_rows(lines, rules)
 
 
@@ -33,6 +33,12 @@ def _is_body(line: Line, header: Line) -> bool:
     """Whether what opens a part is a row of words, or the rest of one, and so unlike the header before it."""
     is_plain = all(phrase.bold for phrase in header.phrases) and not any(phrase.bold for phrase in line.phrases)
     return is_plain or (reads_on(line.phrases[0].text) and not any(reads_on(phrase.text) for phrase in header.phrases))
+
+
+def _is_ruled_off(panel: Panel, rules: list[Rect]) -> bool:
+    """Whether a rule follows its header, but not most of its rows."""
+    ruled = [bool(rules_between(rules, a, b)) for a, b in pairwise(panel.head[-1:] + panel.body)]
+    return ruled[:1] == [True] and sum(ruled[1:]) < 0.5 * len(ruled[1:])
 
 
 class Scroll:
@@ -140,8 +146,9 @@ def _moved(line: Line, right: float, down: float, later: int) -> Line:
     def move(old: Run) -> Run:
         run = copy(old)
         run.words, run.order = list(map(copy, old.words)), old.order + later
-        for text in (run, *run.words):
-            place(text)
+        place(run)
+        for word in run.words:
+            place(word)
         if isinstance(run, Cell):
             run.lines = list(map(move, run.lines))
         return run
