@@ -204,3 +204,35 @@ def test_a_stroke_behind_a_line_of_text_parts_no_rows(page):
         page.rule(y)
     found = cells(page.read())
     assert (found["Diet / C | Mean"], found["Sport / A | Mean"], len(found)) == ("190.2", "232.0", 6)
+
+
+def test_three_lines_about_their_values_are_one_label(page):
+    body = [["Base|With Adapter|Layers", "61.1", "51.1"], ["Linear", "50.1", "40.1"]]
+    found = draw_cells(page, [["Model", "Acc", "F1"]], body, centred=True)
+    assert (found["Base With Adapter Layers | F1"], found["Linear | Acc"]) == ("51.1", "50.1")
+
+
+def test_a_label_may_be_drawn_with_the_last_of_its_rows(page):
+    page.table(150, [["Data", "Model", "Acc"]], [[""]] * 7)
+    for step, model in enumerate("ABCDEFG"):
+        if label := {2: (197, ["Penn", "Treebank"]), 6: (246, ["Books"])}.get(step):
+            page.lines(76, *label)
+        page.rows(190 + 14 * step, [["", model, f"8{step}.1"]])
+    found = cells(page.read())
+    assert (found["Penn Treebank / C | Acc"], found["Books / D | Acc"]) == ("82.1", "83.1")
+
+
+def test_labels_typed_near_the_middle_have_the_rows_until_the_names_come_round(page):
+    names = ["", "Iris", "", "", "Wine", "", "", "", "Adult", ""]
+    body = [[name, model, f"8{i}.1"] for i, (name, model) in enumerate(zip(names, "ABCABCDABC", strict=True))]
+    page.table(150, [["Data", "Model", "Acc"]], body)
+    found = cells(page.read())
+    assert (found["Iris / A | Acc"], found["Wine / D | Acc"], found["Adult / A | Acc"]) == ("80.1", "86.1", "87.1")
+
+
+def test_a_space_ends_the_last_section(page):
+    body = [["Taught"], ["SVM", "61.1"], ["Forest", "62.1"], ["Untaught"], ["Means", "41.1"], ["Density", "42.1"]]
+    page.table(150, [["Model", "Acc"]], [*body, [""], [""]])
+    page.rows(280, [["Average", "51.6"]])
+    found = cells(page.read())
+    assert (found["Untaught / Density | Acc"], found["Average | Acc"]) == ("42.1", "51.6")

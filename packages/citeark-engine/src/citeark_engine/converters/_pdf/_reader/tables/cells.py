@@ -73,7 +73,12 @@ def whole_rows(lines: list[Line], rules: list[Rect]) -> list[Line]:
         row[0] = _without_titles(row, centred)
         # The other cells span rows.
         own = [cell for cell in row if cell[-1].y < floor - 0.5 * cell[-1].size]
-        if not own or any(map(_lists_values, row)):
+        if not own:
+            continue
+        if stacks := [cell for cell in row if _lists_values(cell)]:
+            # Only a label that reads as one text is then a cell, beside them all.
+            if len(row[0]) <= len(stacks[0]) and not reads_on(row[0][0].text) and _reads_as_one(row[0]):
+                cells.append((place[row[0][0]], row[0]))
             continue
         first, last = min(place[cell[0]] for cell in own), max(place[cell[-1]] for cell in own)
         if any(len(cell) > 1 for cell in own):
@@ -126,9 +131,10 @@ def _closed_up(lines: list[Line]) -> list[Line]:
         if after.y > last.y - 0.3 * after.size or after.x0 < last.x1:
             continue
         strokes = _strokes_before(phrases, end)
-        if len(strokes) > 1:
+        # Rows of values may come before a cell that spans them.
+        if len(strokes) > 1 and not all(len(stroke) > 1 and is_number(stroke[-1].text) for stroke in strokes):
             for stroke in strokes:
-                if len(stroke) > 1 and not any(is_number(run.text) for run in stroke[1:]):
+                if len(stroke) > 1:
                     whole |= dict.fromkeys(stroke) | {stroke[0]: joined(stroke)}
     if not whole:
         return lines
@@ -203,15 +209,20 @@ def _without_overhang(row: _Row) -> list[_Row]:
 
 def _are_centred(rows: list[_Row]) -> bool:
     """Whether short cells stand at the middle of tall ones more often than at their top."""
-    votes = 0
+    votes, doubtful = 0, []
     for row in rows:
         short = min(row, key=len)
         for cell in row:
-            if len(cell) > len(short):
-                # A first cell that has the others level with one of its lines may have a title for its first.
-                is_level = _is_level(cell, short) and (cell is not row[0] or (len(cell) - len(short)) % 2 == 1)
-                votes += is_level - (abs(cell[0].base - short[0].base) < 0.2 * cell[0].size)
-    return votes > 0
+            if len(cell) == len(short):
+                continue
+            if abs(cell[0].base - short[0].base) < 0.2 * cell[0].size:
+                votes -= 1
+            elif cell is not row[0] or (_is_level(cell, short) and (len(cell) - len(short)) % 2):
+                votes += _is_level(cell, short)
+            else:
+                # Its first line may be a title, unless the table has no other.
+                doubtful.append(_is_level(cell, short))
+    return votes > 0 if votes else all(doubtful)
 
 
 def _is_level(cell: _Lines, other: _Lines) -> bool:
@@ -246,9 +257,13 @@ def _lists_values(cell: _Lines) -> bool:
     return values > max(1, 2 * words)
 
 
+def _reads_as_one(cell: _Lines) -> bool:
+    return any(is_unfinished(above.text) or reads_on(run.text) for above, run in pairwise(cell))
+
+
 def _names_each(cell: _Lines, others: list[_Row]) -> bool:
     """Whether the lines of a cell that reaches beside other rows are their labels, drawn all in one go."""
-    if any(is_unfinished(above.text) or reads_on(run.text) for above, run in pairwise(cell)):
+    if _reads_as_one(cell):
         return False
     bases = [row[0][0].base for row in others if is_number(row[0][0].text)]
     return all(any(abs(run.base - base) < 0.1 * run.size for base in bases) for run in cell[1:12])

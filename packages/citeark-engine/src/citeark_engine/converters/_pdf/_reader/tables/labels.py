@@ -9,7 +9,16 @@ from citeark_engine._tables._texts import is_bracketed, is_number, is_unfinished
 from ..shapes import Rect, Run, around
 from .cells import printed
 from .columns import Column
-from .row_groups import Group, are_centred, drawn_groups, groups_from_top, placed_groups, share, spanning_values
+from .row_groups import (
+    Group,
+    drawn_groups,
+    groups_from_top,
+    is_centred,
+    parted_groups,
+    placed_groups,
+    share,
+    spanning_values,
+)
 from .rows import Row, cell_on, row_pitch
 from .sections import Label, end_last_section, nest_rows, repeat_dittos, whole_titles
 
@@ -22,6 +31,8 @@ class RowLabeller:
         self._rows = [row for row in rows if not row.floats] or rows
         self._middles = [(row.y0 + 0.2 * row.size, row.y1 - 0.2 * row.size, row) for row in self._rows]
         self._pitch = row_pitch(rows)
+        self._spaced = [b for a, b in pairwise(self._rows) if b.y0 - a.y1 + 0.7 * a.size > self._pitch]
+        """The rows that have more room above them than most."""
         self._sections = [Label([title]) for title in titles]
         self._own: dict[Row, Label] = {}
         """Each row's leftmost label, where it has one to itself."""
@@ -42,12 +53,13 @@ class RowLabeller:
             self._spread(index, found, [] if spanning else cuts)
             after = self._columns.get(index + 1)
             # A column with fewer labels is the outer one, although it stands further right.
-            outer = after and 1 < len(labels[index + 1]) < len(found) and drawn_groups(labels[index + 1], self._rows)
+            groups = drawn_groups(labels[index + 1], self._rows) if after and len(labels[index + 1]) > 1 else []
+            outer = len(groups) < len(found) and any(map(is_centred, groups))
             if not (outer or (after and after.numeric and names_rounds(after, self._columns[index]))):
                 changes = [(a, b) for a, b in pairwise(self._rows) if a.labels.get(index) != b.labels.get(index)]
                 cuts += [(a.y1 + b.y0) / 2 for a, b in changes]
         nest_rows(self._rows, self._sections, self._own, self._columns)
-        end_last_section(self._rows, self._rules)
+        end_last_section(self._rows, self._rules, self._spaced)
         if len(labels) > 1:
             repeat_dittos(self._rows, min(labels))
         for row in self._all_rows:
@@ -103,13 +115,13 @@ class RowLabeller:
             return True
         if above.bold != run.bold or above.italic != run.italic:
             return tight and (continues or not lower)
+        full = above.width + run.words[0].width > 0.9 * self._columns[index].width
         if not upper and not lower:
-            return tight or continues or self._straddle(above, run)
+            return tight or continues or self._straddle(above, run) or (by_cell and full and not parted)
         if lower:
             return (tight or (continues and not _is_set_in(run, above))) and not above.text.endswith(":")
         if following and not self._row_at(following) and self._straddle(run, following):
             return False
-        full = above.width + run.words[0].width > 0.9 * self._columns[index].width
         hanging = run.x0 > group[0].x0 + 0.3 * run.size and (following is None or following.x0 < run.x0 - 1)
         heads_next = following is not None and _is_set_in(following, run)
         if tight or (full and hanging) or not (following or parted):
@@ -172,8 +184,8 @@ class RowLabeller:
         tall = [box for box in (*labels, *self._rows) if box.height > 1.5 * box.size]
         ruled = [cut for cut in self._cuts(self._columns[index]) if not any(box.y0 < cut < box.y1 for box in tall)]
         # Rules under a group's rows may reach into the column of its label.
-        for label, group in drawn_groups(labels, self._rows) or ():
-            if are_centred([(label, group)]) and label.y0 > group[0].y:
+        for label, group in drawn_groups(labels, self._rows):
+            if is_centred((label, group)):
                 ruled = [cut for cut in ruled if not group[0].y < cut < group[-1].y]
         edges = [float("-inf"), *sorted(cuts + ruled), float("inf")]
         bands = [(top, bottom, [row for row in self._rows if top < row.y <= bottom]) for top, bottom in pairwise(edges)]
@@ -198,6 +210,11 @@ class RowLabeller:
             last = rows[-1]
 
     def _placed_groups(self, index: int, labels: list[Label], rows: list[Row], *, boxed: bool) -> list[Group]:
+        if 1 < len(labels) < len(rows):
+            names = [self._columns[max(self._columns)].text(row.index) for row in rows]
+            again = [row for row, name in zip(rows, names, strict=True) if name == names[0]]
+            if groups := parted_groups(labels, rows, self._spaced) or parted_groups(labels, rows, again):
+                return groups
         groups = placed_groups(labels, rows, boxed=boxed)
         if boxed and len(labels) == 1 and abs(labels[0].y - around(rows).y) < labels[0].size:
             return groups

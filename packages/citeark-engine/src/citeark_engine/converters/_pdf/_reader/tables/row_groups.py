@@ -12,22 +12,35 @@ from .sections import Label
 Group = tuple[Label, list[Row]]
 
 
-def drawn_groups(labels: list[Label], rows: list[Row]) -> list[Group] | None:
-    """A label that spans rows is drawn before the first of them. None unless one then stands lower, among its rows."""
-    if not 0 < len(labels) < len(rows):
-        return None
+def drawn_groups(labels: list[Label], rows: list[Row]) -> list[Group]:
+    """A label that spans rows is drawn before the first of them, or the last. Empty unless each is among its rows."""
     starts = [row.start for row in rows]
-    firsts = [bisect_left(starts, label.runs[0].order) for label in labels]
-    if starts != sorted(starts) or firsts[0] or any(a >= b for a, b in pairwise([*firsts, len(rows)])):
-        return None
+    if not 0 < len(labels) < len(rows) or starts != sorted(starts):
+        return []
+    drawn = [bisect_left(starts, label.runs[0].order) for label in labels]
+    if drawn[0] == 0:
+        return _from_firsts(labels, rows, drawn)
+    is_raised = drawn[-1] == len(rows) - 1 and any(
+        x.y < rows[min(i, drawn[-1])].y0 for x, i in zip(labels, drawn, strict=True)
+    )
+    return _from_firsts(labels, rows, [0, *(last + 1 for last in drawn[:-1])]) if is_raised else []
+
+
+def parted_groups(labels: list[Label], rows: list[Row], firsts: list[Row]) -> list[Group]:
+    """The groups that begin with these rows, if each has one of the labels."""
+    indices = [index for index, row in enumerate(rows) if not index or row in firsts]
+    return _from_firsts(labels, rows, indices) if len(indices) == len(labels) else []
+
+
+def _from_firsts(labels: list[Label], rows: list[Row], firsts: list[int]) -> list[Group]:
     groups = [(label, rows[a:b]) for label, (a, b) in zip(labels, pairwise([*firsts, len(rows)]), strict=True)]
-    among = all(group[0].y0 < label.y and label.y0 < group[-1].y1 for label, group in groups)
-    lowered = any(label.y0 > group[0].y for label, group in groups)
-    return groups if among and lowered else None
+    return groups if all(group and group[0].y0 < x.y1 and x.y0 < group[-1].y1 for x, group in groups) else []
 
 
-def are_centred(groups: list[Group]) -> bool:
-    return all(abs(label.y - around(rows).y) < 0.8 * label.size for label, rows in groups)
+def is_centred(group: Group) -> bool:
+    """Whether the label is at the middle of its rows, and so under the first."""
+    label, rows = group
+    return abs(label.y - around(rows).y) < 0.8 * label.size and label.y0 > rows[0].y
 
 
 def placed_groups(labels: list[Label], rows: list[Row], *, boxed: bool) -> list[Group]:
@@ -88,7 +101,7 @@ def spanning_values(rows: list[Row]) -> list[Row]:
             if any(abs(around(row.cells[column]).y - around(group).y) > 0.3 * row.size for row, group in filled):
                 continue
             for row, group in filled:
-                if len(group) > 2 and len(row.cells) > 1:
+                if len(group) > 1 and len(row.cells) > 1:
                     value = copy(row)
                     value.cells, value.floats = {column: row.cells.pop(column)}, True
                     share(value, group)

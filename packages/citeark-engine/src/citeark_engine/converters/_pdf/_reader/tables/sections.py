@@ -3,7 +3,7 @@
 import re
 from itertools import groupby, pairwise
 
-from citeark_engine._tables._texts import is_unfinished, reads_on
+from citeark_engine._tables._texts import is_unfinished, reads_on, starts_sub_caption
 
 from ..shapes import Rect, Run, around
 from ..text import plain
@@ -47,10 +47,10 @@ def whole_titles(titles: list[Label], rows: list[Row], rules: list[Rect], pitch:
 def _goes_on(title: Label, run: Run, pitch: float) -> bool:
     above = title.runs[-1]
     step = run.base - above.base
-    if step > 1.75 * run.size or above.bold != run.bold:
+    if step > max(1.75 * run.size, 1.1 * pitch) or above.bold != run.bold or starts_sub_caption(run.text):
         return False
-    is_longer = above.width > run.width and not reads_on(title.text)
-    return is_unfinished(above.text) or (is_longer and (step < 0.9 * pitch or reads_on(run.text)))
+    is_tight = step < 0.9 * pitch and above.width > run.width
+    return is_tight or is_unfinished(title.text) or (reads_on(run.text) and not reads_on(title.text))
 
 
 def nest_rows(rows: list[Row], sections: list[Label], own: dict[Row, Label], columns: dict[int, Column]) -> None:
@@ -106,11 +106,12 @@ def nest_rows(rows: list[Row], sections: list[Label], own: dict[Row, Label], col
             levels.append(_Level(label, indents))
 
 
-def end_last_section(rows: list[Row], rules: list[Rect]) -> None:
-    """Where rules only part sections, rows under one more rule, such as totals, are in none."""
+def end_last_section(rows: list[Row], rules: list[Rect], spaced: list[Row]) -> None:
+    """Where rules or spaces only part sections, rows under one more, such as totals, are in none."""
     box = around(rows)
     cuts = [rule.y0 for rule in rules if rule.x_overlap(box) > 0.85 * box.width]
     ruled = [(a, b) for a, b in pairwise(rows) if any(a.y < cut < b.y for cut in cuts)]
+    ruled = ruled or [(a, b) for a, b in pairwise(rows) if b in spaced]
     within = [b for a, b in ruled if a.sections == b.sections]
     if len(within) == 1 < len(ruled) and within[0] is ruled[-1][1] and within[0].sections == rows[-1].sections:
         rest = rows[rows.index(within[0]) :]
