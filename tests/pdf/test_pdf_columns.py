@@ -155,3 +155,18 @@ def test_a_second_header_with_other_columns_stays_under_the_groups(page):
         150, head, [*rows, *again, ["Women", "0.6", "", "0.04", "0.2", "", "0.07"]], xs=(76, *range(150, 400, 45))
     )
     assert cells(page.read())["Women | Sleep / p"] == "0.07"
+
+
+def test_a_unit_under_some_headers_leaves_out_those_that_span_both_rows(page):
+    frame(page, 192, 226)
+    page.text(160, 179, "Samples")
+    page.rows(172, [["Giza", "Cairo", "Tanta"]], XS[2:])
+    page.text(321, 185, "Isolates", centred=True)
+    page.rows(204, BODY, XS)
+    assert list(cells(page.read()))[:2] == ["Lau | Samples", "Lau | Giza / Isolates"]
+
+
+def test_a_title_beside_a_test_does_not_join_the_columns_under_it(page):
+    page.table(150, [["Study", "Size", "Age", "Gain", "p"]], [[], *(row[:4] for row in BODY * 2)], xs=XS, right=440)
+    page.rows(190, [["Nitrogen oxides in towns and cities", "0.003"]], (180, 380))
+    assert [cell.column for cell in tables(page.read())[0].cells if cell.text == "27.8"] == [("Age",)] * 2

@@ -139,6 +139,9 @@ def _is_long_label(phrase: Run, parts: list[Run], columns: list[Column]) -> bool
             return part.text.isalpha() and not is_placeholder(part.text)
         return len(column.cells) > 2 and _is_flush(column) and abs(part.x0 - column.x0) > 0.5
 
+    over_numbers = all(column.numeric for column in _under(phrase, columns))
+    if over_numbers and not any(starts_number(part.text) or is_placeholder(part.text) for part in parts):
+        return True  # A title that is centred over the values.
     return not is_number(phrase.text) and all(is_foreign(part, c) for part in parts[1:] for c in _under(part, columns))
 
 

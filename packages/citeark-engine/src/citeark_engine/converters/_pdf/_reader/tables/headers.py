@@ -66,9 +66,20 @@ class HeaderReader:
     def _take_unit(self) -> dict[int, list[str]]:
         """A last line that is centred under all the values' headers says what they measure."""
         values = [index for index, column in enumerate(self._columns) if index and column.numeric]
-        if len(self._rows) < 2 or len(self._rows[-1]) > 1 or len(values) < 3 or len(self._rows[-2]) < len(values):
+        if len(self._rows) < 2 or len(self._rows[-1]) > 1 or len(self._rows[-2]) < len(values):
             return {}
-        phrase, box = self._rows[-1][0], around(self._columns[index] for index in values)
+        phrase = self._rows[-1][0]
+        # A header that reaches down beside it spans both rows.
+        tall = [other for other in self._rows[-2] if other.y_overlap(phrase) > 0]
+        values = [index for index in values if all(self._columns[index].x_overlap(other) < 0 for other in tall)]
+        if len(values) < 3:
+            return {}
+        box = around(self._columns[index] for index in values)
+        box = min(
+            box,
+            around([box, *(other for other in self._rows[-2] if box.x_overlap(other) > 0)]),
+            key=lambda each: abs(each.x - phrase.x),
+        )
         if abs(phrase.x - box.x) > phrase.size or sits_on_column(phrase, self._columns) or phrase in self._wrapped:
             return {}
         del self._anchors[self._rows.pop()[0]]
