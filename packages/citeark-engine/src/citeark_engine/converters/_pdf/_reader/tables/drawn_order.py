@@ -14,23 +14,6 @@ def drawn_as_one(above: Run, below: Run) -> bool:
     return below.order == above.order + 1 and near and above.x_overlap(below) > -above.size and not below.sideways
 
 
-def wrapped_lines(lines: list[Line]) -> set[Run]:
-    """The phrases that are drawn before the line above them is finished, and so carry on a cell of it."""
-    phrases = {phrase.order: phrase for line in lines for phrase in reversed(line.phrases)}
-    ends = {line.phrases[-1]: line.phrases[0].order for line in lines}
-    wrapped: set[Run] = set()
-    for line in lines:
-        known = len(wrapped)
-        for last, after in zip(line.phrases, [*line.phrases[1:], None], strict=True):
-            while (below := phrases.get(last.order + 1)) and drawn_as_one(last, below):
-                # Nothing is drawn after a line's last cell, which can only be like the others, or taller than them.
-                is_last_cell = below in ends and (len(wrapped) > known or ends[below] < last.order)
-                if not (below.order < after.order if after else is_last_cell):
-                    break
-                wrapped.add(last := below)
-    return wrapped
-
-
 def with_numbers_whole(lines: list[Line], uprights: list[Rect]) -> list[Line]:
     """Word breaks a number that is wider than its cell between two digits, as `0.05` over `5`."""
     phrases = [phrase for line in lines for phrase in line.phrases] if uprights else []

@@ -9,7 +9,7 @@ from ..shapes import Rect, Run, around
 from ..text import plain
 from .cells import as_one, printed
 from .columns import Column
-from .drawn_order import drawn_as_one, wrapped_lines
+from .drawn_order import drawn_as_one
 from .header_phrases import header_phrases, sits_on_column
 from .header_rows import drawn_rows
 from .lines import Line
@@ -32,7 +32,6 @@ class HeaderReader:
         """The headers of the rows above the one that is being read."""
         self.doubtful: set[int] = set()
         """The columns beside a header that was given to none, or that may be theirs too."""
-        self._wrapped = wrapped_lines(head)
         self._anchors = {phrase: self._anchor(phrase) for row in self._rows for phrase in row}
 
     def read(self) -> list[list[str]]:
@@ -80,7 +79,7 @@ class HeaderReader:
             around([box, *(other for other in self._rows[-2] if box.x_overlap(other) > 0)]),
             key=lambda each: abs(each.x - phrase.x),
         )
-        if abs(phrase.x - box.x) > phrase.size or sits_on_column(phrase, self._columns) or phrase in self._wrapped:
+        if abs(phrase.x - box.x) > phrase.size or sits_on_column(phrase, self._columns):
             return {}
         del self._anchors[self._rows.pop()[0]]
         return {index: [phrase.text] for index in values}
@@ -221,8 +220,6 @@ class HeaderReader:
         under, (first, last) = stack[-1]
         if under.text[1:-1].isdecimal() and is_bracketed(under.text):
             return False
-        if under in self._wrapped and drawn_as_one(phrase, under) and anchor[1] <= last:
-            return True
         ends = {line[-1] for line in self._rows}
         flush = abs(phrase.x0 - under.x0) < 1 and under.base - _foot(phrase) < 1.4 * under.size
         closed = under in ends or any(
