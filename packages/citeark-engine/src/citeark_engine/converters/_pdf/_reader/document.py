@@ -28,7 +28,7 @@ def read_document(pdf: Pdf, report: Callable[[str, int], None]) -> Json:
     title = find_title(pdf, next((sheet for sheet in sheets if sheet.runs), None))
     take_margins(sheets)
     body = measure_body(sheets)
-    flow, table_reader = Flow(), TableReader(body)
+    flow, table_reader = Flow(), TableReader(body, sheets[-1].page)
     stated: dict[int, object] = {}
     for sheet in sheets:
         mark_prose(sheet, body)

@@ -13,8 +13,8 @@ from .grid import Grid
 from .lines import Line, rules_between
 from .panels import Panel
 
-_MOST_LINES = 250
-"""Each new part has all of them read again, so a longer table is read in stretches."""
+_MOST_LINES = 300
+"""The time that rows take grows faster than their number, so a longer table is read in stretches."""
 
 
 def repeat_header(panel: Panel, before: Panel, rules: list[Rect]) -> None:
@@ -42,33 +42,33 @@ def _is_ruled_off(panel: Panel, rules: list[Rect]) -> bool:
 
 
 class Scroll:
-    """The parts of one panel so far, in the coordinates of the first."""
+    """The parts of one panel, in the coordinates of the first."""
 
     def __init__(self, grid: Grid, sheet: Sheet, content: Json, stranded: list[Line]) -> None:
-        self._grid, self._stranded = grid, stranded
+        self._first, self._stranded = grid, stranded
         """A section's title with which the last page ended, outside the table's frame."""
+        self._lines, self._rules, self._uprights = grid.panel.body, grid.rules, grid.uprights
         self._parts = [(float("-inf"), sheet, content)]
         """Where each begins, its sheet as it lies in the scroll, and what was read from it."""
+        self._columns, self._is_read = len(grid.columns), True
 
     def add(self, part: Grid, sheet: Sheet, content: Json, stranded: list[Line]) -> bool:
-        """Read `part` as the rest of the panel, if it has its header or none, and lines up with it."""
-        grid, panel = self._grid, self._grid.panel
-        above, below = panel.body + self._stranded, part.panel.body
-        is_same = _text(part.panel.head) in ("", _text(panel.head)) and part.title in ("", grid.title)
+        """Take `part` for the rest of the panel, if it has its header or none, and lines up with it."""
+        first, above, below = self._first, self._lines + self._stranded, part.panel.body
+        is_same = _text(part.panel.head) in ("", _text(first.panel.head)) and part.title in ("", first.title)
         if not is_same or part.panel.banner or len(above + below) > _MOST_LINES:
             return False
-        right = _shift(part, grid)
-        if right is None:
+        if (above == first.panel.body and _are_plain(first, part)) or (right := _shift(part, first)) is None:
             return False
-        steps = [(above[row.index - 1], above[row.index]) for row in grid.rows if 0 < row.index < len(above)]
-        gap = median((b.y0 - a.y1 for a, b in steps if a.y1 < b.y0), 0.3 * below[0].size)
+        steps = _row_steps(first) + _row_steps(part)
+        gap = median((b.y0 - a.y1 for a, b, _ in steps if a.y1 < b.y0), 0.3 * below[0].size)
         seam, down = above[-1].y1 + gap / 2, above[-1].y1 + gap - below[0].y0
-        rules = [rule for rule in grid.rules if rule.y0 < above[-1].y]
-        if sum(bool(rules_between(rules, a, b)) for a, b in steps) > 0.6 * len(steps):
+        rules = [rule for rule in self._rules if rule.y0 < above[-1].y]
+        if sum(is_ruled for _, _, is_ruled in steps) > 0.6 * len(steps):
             # Where rules part the rows, those that frame the page's part stand for one.
             rules += [Rect(r.x0, seam, r.x1, seam) for r in rules if r.y0 > rules[-1].y0 - 1]
         rules += [_moved_rect(rule, right, down) for rule in part.rules if rule.y0 > below[0].y]
-        uprights = [Rect(up.x0, up.y0, up.x1, min(up.y1, seam)) for up in grid.uprights]
+        uprights = [Rect(up.x0, up.y0, up.x1, min(up.y1, seam)) for up in self._uprights]
         for upright in (_moved_rect(up, right, down) for up in part.uprights if up.y1 > below[0].y):
             uprights.append(Rect(upright.x0, max(upright.y0, seam), upright.x1, upright.y1))
         later = max(_orders(above)) + 1 - min(_orders(below))
@@ -76,17 +76,41 @@ class Scroll:
         while below and (row := _with_rest(above[-1], below[0])):
             rules = [rule for rule in rules if not above[-1].y < rule.y0 < below[0].y]
             above[-1], below = row, below[1:]
-        whole = Panel(panel.head, above + below, panel.title)
-        whole.banner = panel.banner
-        joined = grid.read_again(whole, rules, uprights)
-        if not joined.rows or len(joined.columns) < max(len(grid.columns), len(part.columns)):
-            return False
+        self._lines, self._rules, self._uprights = above + below, rules, uprights
+        self._stranded = [_moved(line, right, down, later) for line in stranded]
         moved = Sheet(sheet.page, _moved_rect(sheet.frame, right, down), sheet.to_display, [], sheet.drawings)
-        self._grid, self._stranded = joined, [_moved(line, right, down, later) for line in stranded]
         self._parts.append((seam, moved, content))
-        for (top, on, read), (bottom, _, _) in pairwise([*self._parts, (float("inf"), moved, content)]):
-            read.update(joined.between(top, bottom).content(on))
+        self._columns, self._is_read = max(self._columns, len(part.columns)), False
         return True
+
+    def read(self) -> None:
+        """Replace what was read from each part, unless columns of different parts would run together."""
+        if self._is_read:
+            return
+        self._is_read, panel = True, copy(self._first.panel)
+        panel.body = self._lines
+        whole = self._first.read_again(panel, self._rules, self._uprights)
+        bottoms = [*(top for top, _, _ in self._parts[1:]), float("inf")]
+        if whole.rows and len(whole.columns) >= self._columns:
+            for (top, sheet, content), bottom in zip(self._parts, bottoms, strict=True):
+                content.update(whole.between(top, bottom).content(sheet))
+
+
+def _row_steps(grid: Grid) -> list[tuple[Line, Line, bool]]:
+    """The line before each row, the row's first, and whether a rule parts them."""
+    lines = grid.panel.body
+    pairs = [(lines[row.index - 1], lines[row.index]) for row in grid.rows if row.index]
+    return [(above, line, bool(rules_between(grid.rules, above, line))) for above, line in pairs]
+
+
+def _are_plain(grid: Grid, part: Grid) -> bool:
+    """Whether both were read alike and each line is a whole row, so that reading them as one would change nothing."""
+    return (
+        (grid.headers, grid.labels) == (part.headers, part.labels)
+        and all(line.is_data for line in grid.panel.body + part.panel.body)
+        and not any(row.sections for row in grid.rows + part.rows)
+        and len({len(line.phrases) for line in grid.panel.body + part.panel.body}) == 1
+    )
 
 
 def _with_rest(row: Line, rest: Line) -> Line | None:

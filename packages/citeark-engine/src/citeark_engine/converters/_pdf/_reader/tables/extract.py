@@ -53,8 +53,8 @@ class _Found:
 class TableReader:
     """Is given a document's sheets in order."""
 
-    def __init__(self, body: Body) -> None:
-        self._body = body
+    def __init__(self, body: Body, last_page: int = 0) -> None:
+        self._body, self._last_page = body, last_page
         self._last: _Found | None = None
         self._captioned: dict[str, int] = {}
         self._found: set[str | None] = set()
@@ -68,6 +68,7 @@ class TableReader:
         return [(label, page) for label, page in self._captioned.items() if label not in self._found]
 
     def take_tables(self, sheet: Sheet, captions: list[Caption]) -> list[Table]:
+        earlier = self._last
         take_pointers(sheet, {run for caption in captions for run in caption.runs})
         regions = [r for r in RegionFinder(sheet, captions, self._body).find() if not is_plot(r, sheet, captions)]
         of_tables = [caption for caption in captions if caption.of_table]
@@ -84,6 +85,10 @@ class TableReader:
         spoken_for = {run for caption in captions if caption.certain for run in caption.runs}
         title_sub_tables(sheet, [(table.label, table.region, table.grids) for table in found], spoken_for)
         tables = [self._finish(table, spoken_for) for table in found]
+        goes_on = found[-1].scroll if found and found[-1].ends_page and sheet.page != self._last_page else None
+        for table in (earlier, *found):
+            if table and table.scroll and table.scroll is not goes_on:
+                table.scroll.read()
         for caption in captions:
             if caption.of_table and caption.certain and not _lists_tables(captions, pairs):
                 self._captioned.setdefault(caption.label, sheet.page)
@@ -161,6 +166,8 @@ class TableReader:
             blocks.append({**Text().block("table", sheet, box), "table": content})
         scroll = table.before.scroll if table.before else None
         is_joined = scroll and scroll.add(table.grids[0], sheet, table.contents[0], stranded)
+        if scroll and len(blocks) > 1:
+            scroll.read()
         table.scroll = scroll if is_joined and len(blocks) == 1 else Scroll(grid, sheet, table.contents[-1], stranded)
         return Table(around([region, *notes]), blocks)
 
