@@ -52,6 +52,16 @@ TABLES = {
         ],
         ("Lee", "Korea", "Placebo"),
     ),
+    "bands under a group's name": (
+        [
+            "Cover | Share | Odds | Cases",
+            "Bush | 0–25 | 71.4 | 12",
+            " | 26–50 | 82.1 | 9",
+            "Tree | 0–40 | 65.3 | 31",
+            " | 41–90 | 70.6 | 4",
+        ],
+        ("Bush", "26–50"),
+    ),
     "groups of rows": (
         [
             "Model | Accuracy | Loss",

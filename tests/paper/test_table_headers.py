@@ -151,6 +151,19 @@ CASES = {
         "<table><tr><th><th>A<th>p<tr><td rowspan=2>Fit<td>166<td rowspan=2>0.4<tr><td>(70–200)</table>",
         {"Fit | A": "166 (70–200)", "Fit | p": "0.4"},
     ),
+    "a second header that renames the groups": (
+        "<table><tr><th><th colspan=2>Town<th colspan=2>Farm<tr><th><th>M<th>p<th>M<th>p"
+        "<tr><td>A<td>1.5<td>.1<td>2.5<td>.2"
+        "<tr><td><td colspan=2>Coast<td colspan=2>Hills<tr><td>A<td>3.5<td><td><td>.4</table>",
+        {
+            "A | Town / M": "1.5",
+            "A | Town / p": ".1",
+            "A | Farm / M": "2.5",
+            "A | Farm / p": ".2",
+            "A | Coast / M": "3.5",
+            "A | Hills / p": ".4",
+        },
+    ),
     "no header": (
         "<table><tr><td>Accuracy<td>82.1<tr><td>Loss<td>0.4</table>",
         {"Accuracy | ": "82.1", "Loss | ": "0.4"},

@@ -101,6 +101,15 @@ def is_new_header(row: Sequence[SourceCell], header: Matrix, stubs: Sequence[int
     )
 
 
+def renewed(header: Matrix, new: Matrix) -> Matrix:
+    """One new line renames the columns under their groups, or the groups over their columns. Several replace all."""
+    spans = [cell.columns for cell in new[0][1:]]
+    if len(new) == 1 and max(spans) == 1:
+        return [*header[:-1], *new]
+    is_over_groups = len(new) == 1 and spans == [cell.columns for cell in header[0][1:]]
+    return [*new, *header[1:]] if is_over_groups else new
+
+
 def _over_numbers(row: Sequence[SourceCell], below: Matrix) -> set[SourceCell]:
     return {
         over

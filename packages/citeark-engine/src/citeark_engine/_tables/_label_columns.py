@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 
 _SPREAD = re.compile(r"±|\.\d+ ?\(\d+\.\d+\)").search
 _BAND = r"[<>≤≥] ?\d+|\d+ ?(?:[-–] ?\d+|\+)"
+_STEP = re.compile(r"([<>≤≥]?) ?(\d{1,9})(?: ?[-–] ?\d+|\+)?").fullmatch
 _UNITS = re.compile(r"units?|unidades?|einheit|unités?", re.I).fullmatch
 _POINTER = re.compile(r"(?:refs?|references?|eqn?|equation|source|id|no|year)\.?", re.I).fullmatch
 _NAMES_SETTING = re.compile(
@@ -62,7 +63,8 @@ def leading_labels(columns: Sequence[Column], headers: list[list[str]]) -> list[
                 break
             if not column.numeric and _is_mostly_missing_values(column):
                 break
-        if not _UNITS(" ".join(headers[index])):
+        # Beside the labels of groups, a column of units has their categories too.
+        if not _UNITS(" ".join(headers[index])) or len(columns[0].cells) < 0.6 * len(column.cells):
             labels.append(index)
     if labels == [0] and _counts_rows(columns[0]):
         labels += [index for index, column in enumerate(columns[:-1][:5]) if _names_each_row(column)][:1]
@@ -140,18 +142,27 @@ def _names_result(header: list[str]) -> bool:
 
 
 def _is_swept(index: int, columns: Sequence[Column], headers: list[list[str]]) -> bool:
-    """Whole numbers that tell alike rows apart were chosen, if their header says so or the steps come round."""
+    """Whole numbers or bands that tell alike rows apart, in order, were chosen.
+
+    Counts may be in order by chance, so its header must say so, or the steps come round, or rows have no other name.
+    """
     column, name = columns[index], bare(" ".join(headers[index][-1:]))
-    if not all(text.isdecimal() for text in column.texts) or any(other.numeric for other in columns[:index]):
+    steps = {line: _STEP(bare(text)) for line in sorted(column.cells) if not is_placeholder(text := column.text(line))}
+    if not all(steps.values()) or any(other.numeric for other in columns[:index]):
         return False
-    groups: dict[tuple[str, ...], list[int]] = {}
-    for line in sorted(column.cells):
-        groups.setdefault(tuple(_filled(other, line) for other in columns[:index]), []).append(int(column.text(line)))
+    groups: dict[tuple[str, ...], list[tuple[int, int]]] = {}
+    for line, step in steps.items():
+        if step:
+            place = int(step[2]), -1 if step[1] in ("<", "≤") else len(step[0]) > len(step[2])
+            groups.setdefault(tuple(_filled(other, line) for other in columns[:index]), []).append(place)
     longest = max(groups.values(), key=len)
-    if len(longest) < 2 or any(steps != sorted(set(steps)) for steps in groups.values()):
+    is_falling = len(longest) > 4 and longest[0] > longest[1]
+    if len(longest) < 2 or any(group != sorted(set(group), reverse=is_falling) for group in groups.values()):
         return False
-    is_repeated = len(groups) > 1 and all(len(steps) > 2 and {*steps} <= {*longest} for steps in groups.values())
-    return is_repeated or bool(_NAMES_SETTING(name))
+    is_repeated = len(groups) > 1 and all(len(group) > 2 and {*group} <= {*longest} for group in groups.values())
+    is_evident = len(longest) > 3 or any(band for _, band in longest)
+    is_only_name = columns[index + 1].numeric and len(columns[index - 1].cells) < 0.7 * len(column.cells)
+    return is_repeated or (is_evident and is_only_name) or bool(_NAMES_SETTING(name))
 
 
 def _is_setting(index: int, columns: Sequence[Column], headers: list[list[str]]) -> bool:

@@ -7,7 +7,7 @@ from attrs import evolve, frozen
 
 from citeark_engine._document import Cell, TableContent
 from citeark_engine._tables._columns import folds, label_columns
-from citeark_engine._tables._headers import column_headers, header_depth, is_new_header
+from citeark_engine._tables._headers import column_headers, header_depth, is_new_header, renewed
 from citeark_engine._tables._label_columns import names_row
 from citeark_engine._tables._matrix import (
     BRACKETED,
@@ -184,10 +184,8 @@ def _values(
             labels = []
             continue
         if is_new_header(row, header, stubs, rest):
-            # One line renames the columns under their groups. Several are a whole header.
             new = [*new, row] if new and new[-1] is matrix[index - 1] else [row]
-            is_lowest = len(new) == 1 and all(cell.columns == 1 for cell in row)
-            header = [*header[:-1], row] if is_lowest else new
+            header = renewed(header, new)
             columns = column_headers(header, stubs, width)
             continue
         is_spread = index > depth and is_spread_row(row, stubs)
