@@ -15,6 +15,8 @@ from functools import cache, lru_cache
 from pathlib import Path
 from statistics import mean
 
+import pypdfium2
+
 from benchmarks.rows import at_most, row
 from citeark_engine import Monitor
 from citeark_engine._understand import inventory_of
@@ -22,18 +24,39 @@ from citeark_engine.converters import converter_named
 
 LEAST_LABELLED, MOST_SILENT, SAME_LABEL, FEWEST_CELLS = 0.93, 1, 0.5, 10
 DOUBTS = {"doubtful_header", "unreadable_glyph"}
+NUMBER = re.compile(r"\d[\d.,]+\d")
+
+
+def inventory(path):
+    kind = {".pdf": "pdf", ".xml": "jats", ".tex": "latex"}[path.suffix]
+    return inventory_of(converter_named(kind).convert(path, images=None, monitor=Monitor()))
 
 
 def cells_of(path):
-    kind = {".pdf": "pdf", ".xml": "jats", ".tex": "latex"}[path.suffix]
-    document = converter_named(kind).convert(path, images=None, monitor=Monitor())
-    return [m for m in inventory_of(document).measurements if m.kind == "table"]
+    return [m for m in inventory(path).measurements if m.kind == "table"]
+
+
+def known_cells(source, pdf):
+    """Those of the tables that the PDF prints, by PDFium's plain text: it has their caption or half their numbers."""
+    read = inventory(source)
+    text = " ".join(page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(pdf))
+    words, numbers = letters(text), set(NUMBER.findall(text))
+    cells = []
+    for table in read.tables:
+        own = [m for m in read.measurements if m.kind == "table" and m.table == table.label]
+        printed = {number for cell in own for number in NUMBER.findall(cell.printed)}
+        if letters(table.caption)[:40] in words or 2 * len(printed & numbers) >= len(printed):
+            cells += own
+    return cells
+
+
+def letters(text):
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).lower()))
 
 
 @cache
 def letter_pairs(label, left_out):
-    text = re.sub(left_out, "", unicodedata.normalize("NFKC", " ".join(label)))
-    text = "".join(filter(str.isalnum, text.lower()))
+    text = letters(re.sub(left_out, "", unicodedata.normalize("NFKC", " ".join(label))))
     return Counter(text[i : i + 2] for i in range(max(len(text) - 1, 1))) if text else Counter()
 
 
@@ -111,7 +134,7 @@ def main():
     scores = []
     for pdf in sorted(options.papers.glob("*/paper.pdf")):
         source = next((path for end in (".xml", ".tex") if (path := pdf.with_suffix(end)).exists()), None)
-        if source and len(known := cells_of(source)) >= FEWEST_CELLS:
+        if source and len(known := known_cells(source, pdf)) >= FEWEST_CELLS:
             counts, missed, silent = score(known, cells_of(pdf))
             scores.append(counts)
             print(pdf.parent.name, *(f"{name} {count}" for name, count in counts.items()), sep="  ")
