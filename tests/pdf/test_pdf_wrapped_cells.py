@@ -236,3 +236,14 @@ def test_a_space_ends_the_last_section(page):
     page.rows(280, [["Average", "51.6"]])
     found = cells(page.read())
     assert (found["Untaught / Density | Acc"], found["Average | Acc"]) == ("42.1", "51.6")
+
+
+@pytest.mark.parametrize("ahead", [1, 3])
+def test_columns_that_are_drawn_whole_are_no_cells(page, ahead):
+    page.table(150, [["Cell", "Count", "Seen"]], [[""]] * 4)
+    body = [[name, f"{i}1.5", f"{i + 2} weeks"] for i, name in enumerate(["Mast", "eosinophil", "Plasma", "Stem"])]
+    for column in range(ahead):
+        page.rows(190, [[row[column]] for row in body], xs=XS[column:])
+    page.rows(190, [row[ahead:] for row in body], xs=XS[ahead:])
+    found = cells(page.read())
+    assert (found["eosinophil | Count"], found["Stem | Seen"], len(found)) == ("11.5", "5 weeks", 8)

@@ -55,10 +55,10 @@ def as_printed(lines: list[Line]) -> list[Line]:
 
 def whole_rows(lines: list[Line], rules: list[Rect]) -> list[Line]:
     """A table's body with one line for each row whose cells wrap."""
+    if not any(map(_is_step_within_row, pairwise(_in_order(lines)))):
+        return lines
     lines = _closed_up(lines)
     rows = _drawn_rows(lines, rules)
-    if all(len(cell) == 1 for row in rows for cell in row):
-        return lines
     place = {phrase: index for index, line in enumerate(lines) for phrase in line.phrases}
     home = list(range(len(lines)))
     """The line that each line becomes a part of."""
@@ -73,11 +73,11 @@ def whole_rows(lines: list[Line], rules: list[Rect]) -> list[Line]:
         row[0] = _without_titles(row, centred)
         # The other cells span rows.
         own = [cell for cell in row if cell[-1].y < floor - 0.5 * cell[-1].size]
-        if not own:
+        if not own or not _stand_together(own) or _are_columns(row, alone=len(rows) == 1):
             continue
         if stacks := [cell for cell in row if _lists_values(cell)]:
             # Only a label that reads as one text is then a cell, beside them all.
-            if len(row[0]) <= len(stacks[0]) and not reads_on(row[0][0].text) and _reads_as_one(row[0]):
+            if len(row[0]) <= len(stacks[0]) and _reads_as_one(row[0]):
                 cells.append((place[row[0][0]], row[0]))
             continue
         first, last = min(place[cell[0]] for cell in own), max(place[cell[-1]] for cell in own)
@@ -121,6 +121,12 @@ def _raised_labels(rows: list[_Row]) -> tuple[list[_Lines], list[_Row]]:
 
 def _in_order(lines: list[Line]) -> list[Run]:
     return sorted((run for line in lines for run in line.phrases if not run.sideways), key=lambda run: run.order)
+
+
+def _is_step_within_row(pair: tuple[Run, Run]) -> bool:
+    """Whether the drawing changes line without going back to the left, as it never does line by line."""
+    last, run = pair
+    return abs(run.base - last.base) > 1 and run.x1 > last.x0 - run.size
 
 
 def _closed_up(lines: list[Line]) -> list[Line]:
@@ -257,13 +263,28 @@ def _lists_values(cell: _Lines) -> bool:
     return values > max(1, 2 * words)
 
 
+def _stand_together(cells: _Row) -> bool:
+    """Unlike the end of one column and the start of the next."""
+    return all(cell[0].y0 < after[-1].y1 + 2 * after[0].size for cell, after in pairwise(cells))
+
+
+def _are_columns(row: _Row, *, alone: bool) -> bool:
+    """A file that draws column by column seems to have one row, or cells that all have the same many lines."""
+    is_even = len(row[0]) > 2 and all(len(cell) == len(row[0]) for cell in row)
+    return (is_even or (alone and len(row[0]) > 1)) and not _reads_as_one(row[0])
+
+
 def _reads_as_one(cell: _Lines) -> bool:
-    return any(is_unfinished(above.text) or reads_on(run.text) for above, run in pairwise(cell))
+    """Whether most of its lines go on from the one above. Among labels in lower case, a small letter shows nothing."""
+    is_lower = reads_on(cell[0].text)
+    going_on = [is_unfinished(above.text) or (reads_on(run.text) and not is_lower) for above, run in pairwise(cell)]
+    return sum(going_on) >= 0.5 * len(going_on) > 0
 
 
 def _names_each(cell: _Lines, others: list[_Row]) -> bool:
     """Whether the lines of a cell that reaches beside other rows are their labels, drawn all in one go."""
-    if _reads_as_one(cell):
-        return False
+    if any(run.base - above.base > 2.2 * run.size for above, run in pairwise(cell)):
+        return True
     bases = [row[0][0].base for row in others if is_number(row[0][0].text)]
-    return all(any(abs(run.base - base) < 0.1 * run.size for base in bases) for run in cell[1:12])
+    level = sum(any(abs(run.base - base) < 0.1 * run.size for base in bases) for run in cell[1:])
+    return level > 2 or (level == len(cell) - 1 and not (_reads_as_one(cell) or reads_on(cell[1].text)))

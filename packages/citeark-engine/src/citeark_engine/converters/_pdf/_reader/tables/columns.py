@@ -189,7 +189,7 @@ def _place_lone(index: int, body: list[Line], columns: list[Column]) -> bool:
         centred = centred and not (own and abs(phrase.x0 - under[0].x0) < 0.5 and under[0].width > 1.2 * phrase.width)
         among_values = among_values or any(column.numeric and "(" in column.texts[0] for column in under)
         above = under[0].text(index - 1) if len(under) == 1 else ""
-        wrapped = is_unfinished(above) or ("=" in above and "=" in phrase.text) or _is_unit_of(phrase, above)
+        wrapped = is_unfinished(above) or ("=" in above and "=" in phrase.text)
         wrapped = wrapped or (starts_number(above) and starts_number(phrase.text) and under[0] is not columns[0])
         wrapped = wrapped or (
             len(under) == 1 and not centred and _is_next_line(phrase, under[0].cells.get(index - 1, []))
@@ -212,10 +212,6 @@ def _is_between_rows(index: int, body: list[Line]) -> bool:
 
 def _is_next_line(phrase: Run, above: list[Run]) -> bool:
     return bool(above) and drawn_as_one(above[0], phrase) and abs(above[0].x0 - phrase.x0) < 0.5
-
-
-def _is_unit_of(phrase: Run, above: str) -> bool:
-    return is_number(above) and phrase.text in ("%", "%)", "‰")
 
 
 def cut_at_columns(phrase: Run, columns: list[Column], least_gap: float = 0) -> list[Run]:

@@ -181,7 +181,7 @@ class RowLabeller:
 
     def _spread(self, index: int, labels: list[Label], cuts: list[float]) -> None:
         """Give each label of a column the rows that it stands for, one band between rules at a time."""
-        tall = [box for box in (*labels, *self._rows) if box.height > 1.5 * box.size]
+        tall = [box for box in (*labels, *self._rows) if box.height > 1.5 * self._rows[0].size]
         ruled = [cut for cut in self._cuts(self._columns[index]) if not any(box.y0 < cut < box.y1 for box in tall)]
         # Rules under a group's rows may reach into the column of its label.
         for label, group in drawn_groups(labels, self._rows):
