@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.drawn_pdfs import cells
+from tests.support.drawn_pdfs import Drawn, cells, tables
 
 FIVE = (76, 140, 200, 270, 340)
 
@@ -215,3 +215,51 @@ def test_a_wide_table_keeps_its_labels_on_the_next_page(page):
     rest = [["37.1", "4.6"], ["26.8", "8.8"], ["66.8", "2.8"]]
     page.table(90, [["East", "West"]], rest, caption="Table 1: Extended.")
     assert cells(page.read())["Region | West"] == "8.8"
+
+
+def test_a_label_typed_over_the_last_rows_of_a_ruled_group_names_them_all(page):
+    page.text(72, 150, "Table 1: Outcomes.")
+    page.rows(172, [["Camera", "Base", "Ours"]])
+    for y in (160, 177, 219, 261):
+        page.rule(y)
+    for group, lines in enumerate([("Alpha 100", "ISO = 800"), ("Beta 200", "ISO = 400")]):
+        for step, line in enumerate([*lines, ""]):
+            y = 188 + 42 * group + 14 * step
+            page.text(76, y + 14, line)
+            page.rows(y, [["", f"3{group}.{step}1", f"4{group}.{step}2"]])
+    rows = [cell.row for cell in tables(page.read())[0].cells[::2]]
+    assert [" ".join(row) for row in rows] == ["Alpha 100 ISO = 800"] * 3 + ["Beta 200 ISO = 400"] * 3
+
+
+def test_a_title_with_its_counts_in_brackets_is_no_line_of_spreads(page):
+    rows = [["  Low", "43 (16.8)", "9 (27.3)"], ["  High", "35 (13.7)", "1 (3.0)"]]
+    body = [["Age", "(n = 256)", "(n = 33)"], *rows, ["Body weight", "(n = 254)", "(n = 32)"], *rows]
+    page.table(150, [["Variable", "All", "Cases"]], body)
+    found = cells(page.read())
+    assert (found["Age / High | Cases"], found["Body weight / Low | All"]) == ("1 (3.0)", "43 (16.8)")
+
+
+def test_numbers_indented_under_numbered_sections_name_their_rows(page):
+    body = [["1"], ["   5", "1512", "11.5"], ["   3", "2058", "8.3"], ["2"], ["   1", "1310", "12.1"]]
+    page.table(150, [["Building/room", "Animals", "Share"]], [*body, ["   4", "1036", "10.2"]])
+    assert cells(page.read())["2 / 1 | Share"] == "12.1"
+
+
+def test_a_centred_title_is_not_under_an_indenting_one_before_it(page):
+    body = [["Treatment", "0.52", "0.46"], ["Total effect"], ["  Sum", "0.31", "0.24"], ["  Test", "0.94", "0.60"]]
+    page.table(150, [["Term", "Fifth", "Eighth"]], [*body, [], ["Treatment", "0.56", "0.14"], ["Age", "0.30", "0.01"]])
+    page.text(236, 246, "Chance of dropping out", centred=True)
+    assert cells(page.read())["Chance of dropping out / Treatment | Fifth"] == "0.56"
+
+
+def test_the_number_of_a_page_is_no_label_in_its_sideways_table(tmp_path):
+    page = Drawn(tmp_path / "paper.pdf")
+    page.prose(90, 20)
+    page.next_page()
+    page.text(303, 750, "2")
+    page.canvas.translate(900, 0)
+    page.canvas.rotate(90)
+    body = [[name, f"0.{i}1", f"0.{i}2"] for i, name in enumerate(["Base", "Wide", "Deep", "Ours"])]
+    page.rows(174, [["Model", "Top", "All"], *body], xs=(64, 200, 270))
+    page.text(64, 156, "Table 1: Outcomes.")
+    assert list(cells(page.read()))[::2] == ["Base | Top", "Wide | Top", "Deep | Top", "Ours | Top"]

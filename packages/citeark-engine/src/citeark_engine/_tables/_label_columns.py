@@ -82,8 +82,9 @@ def fewest_labels(labels: list[int], rows: Sequence[tuple[Sequence[str], Mapping
         len({(*sections, *(names.get(index, "") for index in labels[:length])) for sections, names in rows})
         for length in range(1, len(labels) + 1)
     ]
-    has_second = holds_numbers(texts[labels[0]]) or not _is_longer(texts[labels[1]], 20)
-    kept = labels[: max(counts.index(counts[-1]) + 1, 1 + has_second)]
+    first = int(len(labels) > 2 and not texts[labels[0]])  # A column may hold only sections' titles.
+    has_second = holds_numbers(texts[labels[first]]) or not _is_longer(texts[labels[first + 1]], 20)
+    kept = labels[: max(counts.index(counts[-1]) + 1, first + 1 + has_second)]
     return [index for index in labels if index in kept or _holds_ticks(texts[index])]
 
 
@@ -171,6 +172,8 @@ def _is_setting(index: int, columns: Sequence[Column], headers: list[list[str]])
     texts = [text for text in column.texts if not is_placeholder(text)]
     if _POINTER(" ".join(headers[index])) or _is_swept(index, columns, headers):
         return True
+    if headers[index] in ([], headers[0]) and index == 1 and before.cells.keys().isdisjoint(column.cells):
+        return all(map(str.isdecimal, texts))  # Numbers that are indented under their sections' titles.
     if len(texts) > 1 and texts == [name for header in headers[index + 1 :][: len(texts)] for name in header[-1:]]:
         return True  # The classes of a confusion matrix.
     # Settings may stand together under one header, such as "Parameters".

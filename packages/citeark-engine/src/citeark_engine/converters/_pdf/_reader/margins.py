@@ -93,9 +93,12 @@ def _take_stamps(sheet: Sheet) -> None:
     if sideways and len(sideways) < len(sheet.runs):
         area = around([run for run in sheet.runs if not run.sideways] + sheet.drawings.rules + sheet.drawings.art)
         edge = 0.09 * sheet.frame.width
+        # A page's number stays upright beside a table that is turned. Numbers that label groups are several.
+        numbers = [run for run in sideways if run.text.isdecimal()]
         for run in sideways:
             outermost = run.x1 < sheet.frame.x0 + edge or run.x0 > sheet.frame.x1 - edge
-            if run.size > 24 or run.x_overlap(area) < -2 * run.size or (outermost and len(run.text) > 25):
+            reach = 0 if numbers == [run] else 2 * run.size
+            if run.size > 24 or run.x_overlap(area) < -reach or (outermost and len(run.text) > 25):
                 sheet.margins.append(run)
         sheet.take(sheet.margins)
 

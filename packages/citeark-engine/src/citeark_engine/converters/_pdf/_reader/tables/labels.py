@@ -11,6 +11,7 @@ from .cells import printed
 from .columns import Column
 from .row_groups import (
     Group,
+    are_lines_of_one,
     drawn_groups,
     groups_from_top,
     is_centred,
@@ -200,6 +201,8 @@ class RowLabeller:
                 for row in rows:
                     row.labels[index] = last.labels[index]
             groups = drawn_groups(inside, rows) or self._placed_groups(index, inside, rows, boxed=len(bands) > 1)
+            if len(bands) > 1 and are_lines_of_one(groups, rows):
+                groups = [(Label([run for label in inside for run in label.runs]), rows)]
             for label, group in groups:
                 for row in group:
                     row.labels[index] = label.text

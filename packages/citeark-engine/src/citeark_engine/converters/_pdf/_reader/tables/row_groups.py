@@ -26,6 +26,13 @@ def drawn_groups(labels: list[Label], rows: list[Row]) -> list[Group]:
     return _from_firsts(labels, rows, [0, *(last + 1 for last in drawn[:-1])]) if is_raised else []
 
 
+def are_lines_of_one(groups: list[Group], rows: list[Row]) -> bool:
+    """Whether labels in successive rows of a ruled band are one: it is drawn with a first row that has no other."""
+    if len(groups) < 2 or groups[0][1][0] is rows[0] or any(len(group) > 1 for _, group in groups[:-1]):
+        return False
+    return 0 < rows[0].start - groups[0][0].runs[-1].order < 3
+
+
 def parted_groups(labels: list[Label], rows: list[Row], firsts: list[Row]) -> list[Group]:
     """The groups that begin with these rows, if each has one of the labels."""
     indices = [index for index, row in enumerate(rows) if not index or row in firsts]

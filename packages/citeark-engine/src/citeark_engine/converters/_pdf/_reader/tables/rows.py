@@ -72,6 +72,7 @@ def find_rows(body: list[Line], values: dict[int, Column], labels: dict[int, Col
         apart = ruled or (numeric and intervals and names and not all(map(reads_on, names)))
         if lower_case and names and last and len(values) == 1 and last.last_index in labels[max(labels)].cells:
             apart = apart or not any(is_unfinished(runs[-1].text) for runs in last.cells.values())
+        apart = apart or bool(last and names and _is_set_out(labels[min(labels)], index, last.index))
         if last and not apart and line.y0 - last.y1 < 1.2 * line.size and _finishes(last, cells, names, numeric):
             if back == 2:
                 last.absorb(rows.pop())
@@ -90,6 +91,14 @@ def find_rows(body: list[Line], values: dict[int, Column], labels: dict[int, Col
         for column, run in cells.items():
             owner.cells[column] = sorted([*owner.cells.get(column, ()), *printed(run)], key=lambda run: run.base)
     return rows
+
+
+def _is_set_out(column: Column, index: int, above: int) -> bool:
+    """Whether a label starts left of the indented one above it, as no line of a wrapped label does."""
+    if index not in column.cells or above not in column.cells or reads_on(column.text(index)):
+        return False
+    own, other = cell_on(column, index), cell_on(column, above)
+    return own.x0 < other.x0 - 0.4 * own.size and min(abs(own.x - other.x), abs(own.x1 - other.x1)) > 0.3
 
 
 def _is_row_of_words(body: list[Line], index: int, labels: dict[int, Column], is_full: bool) -> bool:

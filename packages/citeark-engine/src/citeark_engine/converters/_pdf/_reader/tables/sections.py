@@ -72,7 +72,7 @@ def nest_rows(rows: list[Row], sections: list[Label], own: dict[Row, Label], col
         # A title that is centred, or set in from its own rows, is not indented under the row before it.
         heads = [other for _, other in items[position + 1 : position + 2 + (after in sections)]]
         indents = bool(flush and label and after and all(other and _is_indented(other, label) for other in heads))
-        if label and after and after in sections and after.x0 > label.x0 + 5 * after.size:
+        if label and after and after in sections and _is_far_in(after, label):
             indents = False
         while label and levels and levels[-1].indents and not _is_under(label, levels[-1].label, item is label):
             levels.pop()
@@ -154,7 +154,12 @@ def _is_indented(label: Label, under: Label) -> bool:
 
 def _is_under(label: Label, title: Label, is_title: bool) -> bool:
     """A shorter title starts further right if both are centred."""
-    return _is_indented(label, title) and not (is_title and abs(label.x - title.x) < 0.6)
+    return _is_indented(label, title) and not (is_title and (abs(label.x - title.x) < 0.6 or _is_far_in(label, title)))
+
+
+def _is_far_in(title: Label, under: Label) -> bool:
+    """Further than any indent, as a title is that is centred over the table."""
+    return title.x0 > under.x0 + 5 * title.size
 
 
 def _style(label: Label, left: float) -> tuple[bool, ...]:
