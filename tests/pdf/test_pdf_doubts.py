@@ -35,13 +35,45 @@ def test_a_header_in_doubt_marks_its_cells(page, head, body, texts):
     assert doubted(page.read()) == texts
 
 
-def test_rows_of_paragraphs_are_in_doubt(page):
+def test_wrapped_cells_that_are_drawn_whole_are_in_no_doubt(page):
     page.table(150, [["Study", "Design", "Score"]], [["", "", ""]] * 6)
     for y, name, score in ((190, "Lee", "3.5"), (232, "Roy", "4.5")):
         page.text(76, y, name)
         page.lines(200, y, ["Open trial", "with two", "arms"])
         page.text(270, y, score)
-    assert doubted(page.read()) >= {"3.5", "4.5"}
+    assert doubted(page.read()) == set()
+
+
+def test_two_rows_that_are_drawn_into_each_other_put_a_short_table_in_doubt(page):
+    page.table(150, [["Model", "Dev", "Test", "Time"]], [*BODY, ["Net", "9.1", "9.2"], ["Tree", "8.1", "8.2", "8.3"]])
+    page.text(340, 218, "9.3")
+    assert doubted(page.read()) >= {"9.3", "8.3", "82.1"}
+
+
+def test_in_a_long_table_they_alone_are_in_doubt(page):
+    body = [
+        [f"Model {letter}", f"{70 + index}.5", f"{index}.25"] for index, letter in enumerate("ABCDEFGHIJKLMNOPQRST")
+    ]
+    body[3].pop()
+    page.table(150, [["Model", "Dev", "Test"]], body)
+    page.text(270, 232, "3.25")
+    assert doubted(page.read()) == {"73.5", "3.25", "74.5", "4.25"}
+
+
+def test_several_rows_with_no_label_put_the_others_in_doubt(page):
+    body = [
+        ["", "9.1", "9.2"],
+        ["", "8.1", "8.2"],
+        *([name, "1.5", "2.5"] for name in ("Forest", "Linear", "Net", "Tree")),
+    ]
+    page.table(150, [["Model", "Dev", "Test"]], body)
+    assert doubted(page.read()) >= {"9.1", "1.5"}
+
+
+def test_a_header_that_stands_over_no_column_leaves_its_neighbours_in_doubt(page):
+    page.table(150, [["Model", "Dev", "", "Time"]], BODY)
+    page.text(235, 172, "Test")
+    assert doubted(page.read()) >= {"82.1", "0.81", "3.5"}
 
 
 def test_a_label_whose_lines_are_drawn_apart_is_in_doubt(page):

@@ -10,7 +10,7 @@ from attrs import evolve
 from citeark_engine._document import Cell, TableContent
 from citeark_engine._tables._texts import holds_numbers, is_placeholder, is_unfinished
 
-_LONGEST_HEADER, _LONGEST_NAME = 110, 60
+_LONGEST_HEADER = 110
 _MEASURED = re.compile(r"[-−]?(?:[0-9]*\.[1-9][0-9][1-46-9]|[0-9]{2,}\.[0-9][1-46-9])[0-9]*|.*[0-9] ?± ?[0-9].*")
 _READS_ON = re.compile(r"[a-z]{2,} ")
 _TWO_VALUES = re.compile(r"^[^(\[]*[0-9]\.[0-9]+[%*)]* [-−<]?[0-9]*\.[0-9]")
@@ -55,9 +55,11 @@ def _alike_rows(table: TableContent) -> Iterator[Cell]:
 
 
 def _unnamed_rows(table: TableContent) -> Iterator[Cell]:
-    """Where most rows have labels, one without has lost its own, as when it is set in another column."""
+    """Where most rows have labels, one without has lost its own. If several have, the rest may have theirs."""
     unnamed = [cell for cell in table.cells if not cell.row]
-    return iter(unnamed if len(unnamed) < 0.4 * len(table.cells) else ())
+    if len(unnamed) >= 0.4 * len(table.cells):
+        return iter(())
+    return iter(table.cells if len({cell.position[0] for cell in unnamed}) > 1 else unnamed)
 
 
 def _uneven_groups(table: TableContent) -> Iterator[Cell]:
@@ -105,13 +107,6 @@ def _names_columns(row: Sequence[str], width: int) -> bool:
     return len(set(row)) > max(1, width / 3) and all(text[0].isalpha() for text in row)
 
 
-def _among_sentences(table: TableContent) -> Iterator[Cell]:
-    """Where cells are paragraphs, lines say little about where a row ends."""
-    body = table.grid[table.header_rows :]
-    wordy = sum(max(map(len, row[1:]), default=0) > _LONGEST_NAME for row in body)
-    return iter(table.cells if wordy > max(1, 0.3 * len(body)) else ())
-
-
 def _joined_cells(table: TableContent) -> Iterator[Cell]:
     """Two values with only a space between them were two cells."""
     return (cell for cell in table.cells if " " in cell.text and _TWO_VALUES.search(cell.text))
@@ -130,7 +125,6 @@ _DOUBTS: tuple[Doubt, ...] = (
     _odd_headers,
     _odd_labels,
     _under_missed_header,
-    _among_sentences,
     _joined_cells,
     _parted_cells,
 )

@@ -1,39 +1,51 @@
-"""Rows that were put together from where their lines stand, and which the rest of the page does not bear out."""
+"""Rows and columns that the rest of the page does not bear out.
+
+The order in which the file draws a table is a second reading of it: each cell whole, and each row before the next.
+"""
 
 from itertools import pairwise
 
 from citeark_engine._tables._texts import is_bracketed, is_unfinished, reads_on
 
+from ..shapes import Run
+from .cells import printed
 from .columns import Column
+from .drawn_order import drawn_as_one
+from .lines import Line
 from .rows import Row
 
-_MOST_LINES = 2
-"""A text of more lines than these may as well be several cells."""
+_FEW = 0.1
+"""Misreadings come by the table: if more than this share of its rows are in doubt, all are."""
 
 
-def doubtful_rows(rows: list[Row], columns: list[Column]) -> set[Row]:
-    if _are_paragraphs(rows, columns):
-        return set(rows)
-    return _against_drawn_order([row for row in rows if not row.floats])
+def doubtful_rows(rows: list[Row], body: list[Line]) -> set[Row]:
+    doubted = _drawn_among_others([row for row in rows if not row.floats]) | _with_cut_cells(rows, body)
+    doubted.update(filter(_joins_labels, rows))
+    return set(rows) if len(doubted) > max(1, _FEW * len(rows)) else doubted
 
 
-def _are_paragraphs(rows: list[Row], columns: list[Column]) -> bool:
-    """Where several columns hold words and many wrap, lines say little about where a row ends."""
-    wordy = {index for index, column in enumerate(columns) if not column.numeric}
-
-    def is_tall(row: Row) -> bool:
-        texts = [*row.own_labels, *(runs for index, runs in row.cells.items() if index in wordy)]
-        return any(len(runs) > _MOST_LINES for runs in texts)
-
-    return len(wordy) > 1 and sum(map(is_tall, rows)) > 0.25 * len(rows)
+def headless_columns(columns: list[Column], labels: list[int], head: list[Line]) -> set[int]:
+    """Those of values over which nothing is printed. Their header was guessed, and their neighbours' may be theirs."""
+    phrases = [phrase for line in head for phrase in line.phrases]
+    values = [index for index in range(len(columns)) if index not in labels]
+    bare = {index for index in values if head and all(columns[index].x_overlap(phrase) < 0 for phrase in phrases)}
+    return {index + step for index in bare for step in (-1, 0, 1)}
 
 
-def _against_drawn_order(rows: list[Row]) -> set[Row]:
-    """The file's order is a second reading, if it goes row by row: each label whole, and each row before the next."""
-    doubted = set(filter(_joins_labels, rows))
+def _drawn_among_others(rows: list[Row]) -> set[Row]:
     orders = {row: row.orders + [run.order for runs in row.own_labels for run in runs] for row in rows}
-    mixed = [(above, row) for above, row in pairwise(rows) if max(orders[above]) > min(orders[row])]
-    return doubted.union(*mixed) if len(mixed) <= 0.4 * (len(rows) - 1) else doubted
+    return {row for pair in pairwise(rows) if max(orders[pair[0]]) > min(orders[pair[1]]) for row in pair}
+
+
+def _with_cut_cells(rows: list[Row], body: list[Line]) -> set[Row]:
+    """A line that is drawn as the next or the last of a value's was read as part of something else."""
+    drawn = {run.order: run for line in body for phrase in line.phrases for run in printed(phrase)}
+
+    def is_cut(runs: list[Run]) -> bool:
+        before, after = drawn.get(runs[0].order - 1), drawn.get(runs[-1].order + 1)
+        return bool((before and drawn_as_one(before, runs[0])) or (after and drawn_as_one(runs[-1], after)))
+
+    return {row for row in rows if any(map(is_cut, row.cells.values()))}
 
 
 def _joins_labels(row: Row) -> bool:

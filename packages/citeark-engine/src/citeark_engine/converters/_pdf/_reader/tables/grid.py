@@ -19,7 +19,7 @@ from ..shapes import Rect, Run, Sheet, around, copy
 from ..text import Json, Text, plain
 from .banners import under_banner
 from .columns import Column, find_columns
-from .doubts import doubtful_rows
+from .doubts import doubtful_rows, headless_columns
 from .fractions import with_fractions_whole
 from .headers import HeaderReader
 from .labels import RowLabeller
@@ -215,7 +215,8 @@ class Grid:
         cells = []
         placed: dict[int, int] = {}
         sections: list[str] = []
-        doubted = {row for part in self._parts for row in doubtful_rows(part, self.columns)}
+        doubted = {row for part in self._parts for row in doubtful_rows([r for r in part if r.cells], self._body)}
+        unsure = self._doubtful | headless_columns(self.columns, self.labels, self.panel.head)
         for row in sorted(self.rows, key=lambda row: row.index):
             if row.index not in placed:
                 shared = next(
@@ -237,7 +238,7 @@ class Grid:
                 is_one_word = text.words and len(runs) == len(runs[0].words) == 1
                 box = text.words[0][3] if is_one_word else sheet.share(around(runs))
                 place: Json = {"page": sheet.page, "bbox": box, "words": text.words}
-                place["is_doubtful"] = index in self._doubtful or row in doubted
+                place["is_doubtful"] = index in unsure or row in doubted
                 cells.append(
                     {"text": text.text, "row": path, "column": self.headers[index], "position": (line, index), **place}
                 )
