@@ -113,6 +113,7 @@ def table(key):
     [
         ("article", "", ("1", "2")),
         ("IEEEtran", "", ("I", "II")),
+        ("elsarticle", r"\appendix\section{More}", ("1", "A.2")),
         ("article", r"\setcounter{table}{0}\renewcommand{\thetable}{S\arabic{table}}", ("1", "S1")),
         ("article", r"\appendix\counterwithin{table}{section}\section{More}", ("1", "A.1")),
     ],

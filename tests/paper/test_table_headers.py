@@ -209,3 +209,24 @@ def test_words_that_stand_over_words_are_no_new_header(read):
 def test_rows_typed_into_one_that_do_not_line_up_are_in_doubt(read):
     source = "<table><tr><th><th>t<tr><td>A<br>B<br>C<br>D<td>7.17<br>1.73<tr><td>E<td>2.2</table>"
     assert [cell.is_doubtful for cell in read("markdown", source).blocks[0].table.cells] == [True, False]
+
+
+def labelled(*rows, header_rows):
+    grid = [[SourceCell(text, is_header=top < header_rows) for text in row.split("|")] for top, row in enumerate(rows)]
+    return label_grid(grid, header_rows=header_rows).cells
+
+
+def test_a_header_that_ends_before_the_values_is_in_doubt():
+    assert all(cell.is_doubtful for cell in labelled("Place|Cases|Deaths", "North|Town|4.5|0.2", header_rows=1))
+    assert not any(cell.is_doubtful for cell in labelled("Place|Cases|", "North|4.5|0.2", header_rows=1))
+
+
+def test_a_title_with_no_span_heads_the_blanks_beside_it():
+    found = labelled("Oil|Time||Area|", "||A|B|C", "Mint|8.1|0.2|0.3|0.4", header_rows=2)
+    assert [cell.column for cell in found] == [("Time",), ("Area", "A"), ("Area", "B"), ("Area", "C")]
+
+
+def test_bins_under_a_span_are_headers():
+    rows = [("Method", "0–1.5", "1.5–3", "3–4.5"), ("Ours", "0.1", "0.2", "0.3")]
+    grid = [[SourceCell(""), SourceCell("Mass", columns=3)], *([SourceCell(text) for text in row] for row in rows)]
+    assert [cell.column[-1] for cell in label_grid(grid).cells] == list(rows[0][1:])

@@ -194,3 +194,9 @@ def test_a_person_s_own_folder_of_supplements_is_not_replaced(files, tmp_path):
     (tmp_path / "copy/supplements").mkdir()
     with pytest.raises(InputError, match="would be overwritten"):
         parse_paper(files[0], tmp_path / "copy")
+
+
+def test_an_underlined_sign_in_word_is_another_sign(read):
+    line = '<w:u w:val="single"/>'
+    body = p("Those ", r("&gt;", line), "65 had 4.1 ", r("+", line), " 0.3, and ", r("&lt;2", line), " left.")
+    assert read("word", docx(body)).blocks[0].text == "Those ≥65 had 4.1 ± 0.3, and <2 left."

@@ -6,6 +6,7 @@ from tests.support.drawn_pdfs import HEIGHT, cells
 
 SEVEN = (76, 160, 205, 250, 300, 345, 390)
 FIVE = (76, 180, 230, 290, 340)
+SHARES = [["North", "0.31", "0.62"], ["South", "1.25", "2.50"]]
 SCORES = [
     ["Base", "0.06", "0.19", "0.26", "0.97", "0.51", "0.33"],
     ["Ours", "0.75", "4.09", "1.01", "4.00", "0.52", "0.34"],
@@ -254,3 +255,41 @@ def test_the_words_of_a_spanning_header_may_stand_far_apart(page):
     for x, words in ((167, ("ALL", "CAUSES")), (295, ("HEART", "FAILURE"))):
         page.text(page.text(x, 172, words[0]) + 6.5, 172, words[1])
     assert cells(page.read())["Losses | HEART FAILURE / Model 2"] == "0.95 (0.88)"
+
+
+def test_the_second_lines_of_headers_may_read_like_a_sentence(page):
+    page.table(150, [["Site", "Share", "Count"], [""]], SHARES, xs=(76, 200, 262))
+    page.canvas.setFont("Times-Roman", 10)
+    # One string, whose cells are parted by a kern.
+    page.canvas._code.append(f"BT 200 {HEIGHT - 186} Td [(of all its trials ) -550 (of the failures)] TJ ET")
+    found = cells(page.read())
+    assert (found["North | Share of all its trials"], found["North | Count of the failures"]) == ("0.31", "0.62")
+
+
+def test_bins_head_columns(page):
+    head = [["", "", "Mass"], ["Method", "12.5 - 13", "13 - 13.5", "13.5 - 14"]]
+    page.table(150, head, [row[:4] for row in SCORES])
+    assert [name.rpartition(" / ")[2] for name in cells(page.read()) if "Ours" in name][1] == "13 - 13.5"
+
+
+def test_a_group_may_be_named_in_the_first_of_its_boxes(page):
+    head = [["", "Books", "", "Films", ""], ["Model", "Early", "Late", "Early", "Late"]]
+    page.table(150, head, [row[:5] for row in SCORES], xs=FIVE)
+    page.rule(176)
+    for x in FIVE[1:]:
+        page.canvas.line(x - 4, HEIGHT - 160, x - 4, HEIGHT - 224)
+    assert cells(page.read())["Ours | Films / Late"] == "4.00"
+
+
+def test_a_later_panel_is_not_under_the_title_of_the_first(page):
+    head = [["Panel A: Men"], ["", "(1)", "(2)", "(3)"], ["", "Old", "New", "Both"]]
+    rows = [row[:4] for row in SCORES]
+    page.table(150, head, [*rows, ["Panel B: Women"], *([row[0], *row[4:]] for row in SCORES)])
+    names = [name.partition(" | ")[0] for name in cells(page.read())]
+    assert set(names) == {f"Panel {panel} / {row[0]}" for panel in ("A: Men", "B: Women") for row in rows}
+
+
+def test_numbered_titles_and_their_indented_labels_are_one_column(page):
+    body = [["1"], ["    1", "0.31", "0.62"], ["    2", "0.35", "0.61"], ["2"], ["    1", "1.25", "2.50"]]
+    page.table(150, [["Floor/room", "Least", "Most"]], body)
+    assert cells(page.read())["2 / 1 | Most"] == "2.50"

@@ -39,7 +39,8 @@ def test_numbered_rows_stay_labels_under_a_title_over_all_columns(page):
     body = [["1", "6.2", "0.05"], ["2", "5.1", "0.04"], ["3", "7.3", "0.02"]]
     page.table(150, [[""], ["Run", "Length", "Step"]], body, xs=(76, 150, 220), right=245)
     page.text(158, 172, "Simulated time of each of the runs", centred=True)
-    assert [name.split(" | ")[0] for name in cells(page.read())] == list("112233")
+    found = [name.split(" | ")[0] for name in cells(page.read())]
+    assert found == [f"Simulated time of each of the runs / {run}" for run in "112233"]
 
 
 def test_switches_are_named_with_their_answers(page):

@@ -171,3 +171,18 @@ def test_black_text_on_a_black_bar_is_redacted(tmp_path):
 def test_a_layer_counts_while_it_is_switched_on(tmp_path, state, text):
     layers = f"/OCProperties << /OCGs [6 0 R] /D << /{state} [6 0 R] >> >>"
     assert shown(tmp_path, "/OC /Draft BDC (1) Tj EMC (5.2) Tj", catalog=layers) == text
+
+
+@pytest.mark.parametrize(
+    ("typed", "start", "width", "text"),
+    [
+        (">65", 0, 5.6, "≥65"),
+        ("p<0.05", 5, 5.6, "p≤0.05"),
+        ("4.1 + 0.3", 15, 5.6, "4.1 ± 0.3"),
+        (">65", 0, 15.6, ">65"),
+        (">6", 0, 10.6, ">6"),
+        (">6", 5.6, 5, ">6"),
+    ],
+)
+def test_a_line_under_only_a_sign_is_part_of_it(tmp_path, typed, start, width, text):
+    assert shown(tmp_path, f"({typed}) Tj", after=f"{X + start} 698.6 {width} .5 re f") == text

@@ -98,3 +98,14 @@ def test_a_table_may_go_on_at_the_top_of_the_next_column(tmp_path, has_header):
     page.lines(320, 150, text * 45)
     document = page.read()
     assert ([table.label for table in tables(document)], cells(document)["Deep | Time"]) == (["Table 1"] * 2, "21.9")
+
+
+def test_a_page_of_text_between_wide_rules_does_not_carry_a_table_on(page):
+    page.table(660, [["Site", "Least", "Most"]], [["North", "0.31", "0.62"], ["South", "1.25", "2.50"]])
+    page.next_page()
+    page.rule(60, 10, 600)
+    page.prose(80, 8)
+    page.rows(176, [["Results", "12 of them were found"]])
+    page.prose(190, 8)
+    page.rule(300, 10, 600)
+    assert len(tables(page.read())) == 1

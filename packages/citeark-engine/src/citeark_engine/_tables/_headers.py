@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from citeark_engine._tables._matrix import Matrix, SourceCell, distinct, is_group_row, is_name
-from citeark_engine._tables._texts import is_number, is_plain_number, starts_number
+from citeark_engine._tables._texts import are_bins, is_number, is_plain_number, starts_number
 
 _CITATION = re.compile(r"\[\d+(?:[,–-] ?\d+)*\]").fullmatch
 
@@ -37,8 +37,9 @@ def _continues_header(matrix: Matrix, index: int) -> bool:
         a is b and a.text and c is not d for (a, b), (c, d) in zip(pairwise(above), pairwise(row), strict=True)
     )
     if any(is_number(cell.text) for cell in row[1:]):
-        # Numbers can head columns too (k = 1, 5, 10): whole ones under a span, or any that each span repeats.
-        if divides_a_span and _comes_round(above, row):
+        # Numbers can head columns too (k = 1, 5, 10): whole ones or bins under a span, or any that each span repeats.
+        numbers = [cell.text for cell in row[1:] if is_number(cell.text)]
+        if divides_a_span and (_comes_round(above, row) or are_bins(numbers)):
             return True
         is_whole = all(re.fullmatch(r"\d*[A-Za-z]?|\D.*", cell.text) for cell in row[1:])
         return divides_a_span and is_whole and not (row[0].text and above[0].text)
@@ -64,12 +65,26 @@ def column_headers(header: Matrix, stubs: Sequence[int], width: int) -> list[tup
         titles = [row[column] for column in values]
         is_unnamed = bool(below) and bool(titles[0].text) and all(map(is_plain_number, below))
         fills = (len(set(below)) < len(below) or is_unnamed) and all(cell.columns == 1 for cell in row)
+        if below and not fills and all(cell.columns == 1 for cell in row):
+            titles = _over_blanks(titles, below)
         title = None
         for index, cell in enumerate(_at_group_starts(titles, below) if fills else titles):
             title = cell if cell.text or not fills or not below[index] else title
             if title is not None:
                 columns[values[index]].append(title)
     return [tuple(distinct(column)) for column in columns]
+
+
+def _over_blanks(titles: list[SourceCell], below: Sequence[str]) -> list[SourceCell]:
+    """Where headers of one line stand in the upper row, the only title over a stretch of lower ones heads them all."""
+    if not any(title.text and not text for title, text in zip(titles, below, strict=True)):
+        return titles
+    spread: list[SourceCell] = []
+    for is_group, places in groupby(range(len(titles)), key=lambda index: bool(below[index])):
+        cells = [titles[index] for index in places]
+        named = distinct(cells)
+        spread += named * len(cells) if is_group and len(named) == 1 else cells
+    return spread
 
 
 def _at_group_starts(titles: list[SourceCell], below: Sequence[str]) -> list[SourceCell]:

@@ -51,13 +51,14 @@ class LabelledTable:
 def label_grid(rows: Sequence[Sequence[SourceCell]], *, header_rows: int | None = None) -> TableContent:
     """`label_table`, as a part of a `Document`."""
     table = label_table(rows, header_rows=header_rows)
+    is_askew = _is_header_short(rows, table)
     cells = (
         Cell(
             text=v.text,
             row=texts_of(v.row),
             column=texts_of(v.column),
             position=v.position,
-            is_doubtful=v.cells[0].is_doubtful,
+            is_doubtful=is_askew or v.cells[0].is_doubtful,
         )
         for v in table.values
     )
@@ -69,6 +70,15 @@ def label_grid(rows: Sequence[Sequence[SourceCell]], *, header_rows: int | None 
         row_heading=tuple(filter(None, over)),
         cells=tuple(cells),
     )
+
+
+def _is_header_short(rows: Sequence[Sequence[SourceCell]], table: LabelledTable) -> bool:
+    """A header that has lost a span ends before the values do, and does not say which of its cells have slipped."""
+    if not (table.header_rows and rows[0] and all(cell.is_header for cell in rows[0])):
+        return False
+    width = len(table.grid[0])
+    is_unnamed = any(not v.column and v.position[1] == width - 1 and is_number(v.text) for v in table.values)
+    return is_unnamed and sum(cell.columns for cell in rows[0]) < width
 
 
 def label_table(rows: Sequence[Sequence[SourceCell]], *, header_rows: int | None = None) -> LabelledTable:

@@ -5,7 +5,10 @@ The PDF reader's process imports this, so it may import only the standard librar
 
 import re
 from functools import cache
+from itertools import pairwise
 
+UNDERLINED = {"<": "≤", ">": "≥", "+": "±"}
+"""What authors mean by these signs when they underline them."""
 _SCRIPT = re.compile(r"[\^_]\{[^}]*\}")
 _NUMBER_START = re.compile(r"[(\[{]? ?[<>≤≥≈~∼±=$€£↑↓⩽⩾]{0,2} ?[-+−–‐‑‒—\ufffd]? ?[.,·]?\d").match
 _NOT_LETTERS = re.compile(r"\b(?:to|a|and|[mb]illion)\b|(?<=\d) ?[eE](?= ?[-+−–]? ?\d)|(?<=\d) ?[xX] ?(?=10)")
@@ -21,6 +24,7 @@ _PLACEHOLDER = re.compile(
 _MARKS = frozenset("✓✔✗✘✕√×xX•◦○●\ufffd-–—+")
 _PLAIN = re.compile(r"[-−–]?\d+(?:[.,]\d+)?(?: ?(?:%|[kKMB]))?").fullmatch
 _SUB_CAPTION = re.compile(r"\( ?[a-h] ?\)|[a-h]\) ").match
+_BIN = re.compile(r"[(\[]?([\d.]+)(?: ?[-–−] ?| to |, ?)([\d.]+)[)\]]?").fullmatch
 _BRACKETED = re.compile(r"\([^()]*\)\W*|\[[^][]*\]\W*").fullmatch
 
 
@@ -45,6 +49,12 @@ def holds_numbers(texts: list[str]) -> bool:
     """Whether half of a column's cells are numbers, stand-ins aside."""
     texts = [text for text in texts if not is_placeholder(text)]
     return sum(map(is_number, texts)) >= 0.5 * len(texts) > 0
+
+
+def are_bins(texts: list[str]) -> bool:
+    """Whether they are ranges, each of which starts where the last ends."""
+    ends = [match.groups() for match in map(_BIN, texts) if match]
+    return len(ends) == len(texts) > 2 and all(high == low for (_, high), (low, _) in pairwise(ends))
 
 
 def starts_number(text: str) -> bool:

@@ -10,6 +10,7 @@ from attrs import evolve
 
 from citeark_engine._document import TableContent
 from citeark_engine._tables import SourceCell, label_grid, refuse_too_many_cells, unstacked
+from citeark_engine._tables._texts import UNDERLINED
 from citeark_engine.converters._assemble import table_label
 from citeark_engine.converters._text import in_colour, lowered, one_line, raised
 
@@ -27,7 +28,6 @@ _ENCLOSING = {"li": ("ul", "ol")}
 _HIDDEN = {"script", "style", "s", "del", "strike", "annotation", "annotation-xml", "mphantom", "object-id", "fn"}
 _UNSEEN_STYLE = re.compile(r"(?i)display: *none|visibility: *hidden|line-through|(?:opacity|font-size): *0(?![.0-9])")
 _INDENT = re.compile(r"(?:padding-left|margin-left|text-indent): *([0-9]{0,4}\.?[0-9]{1,4})([a-z]*)")
-_UNDERLINED = {"<": "≤", ">": "≥", "+": "±"}
 _BOLD = {"b", "strong", "bold"}
 _COLOUR = re.compile(r"(?i)(?<![-\w])color:([^;]*)")
 _SEPARATE = {"br", "break", "p", "div", "li", "list-item", "td", "th", "title", "label", "mspace", "mtd", "term", "def"}
@@ -116,7 +116,7 @@ def _inline(element: Element, without: Collection[str]) -> str:
     colour = _COLOUR.search(element.get("style", ""))
     text = in_colour(_content(element, without), colour[1] if colour else element.get("color", ""))
     if tag in ("u", "underline"):
-        return _UNDERLINED.get(text.strip(), text)
+        return UNDERLINED.get(text.strip(), text)
     if tag == "sup":
         return raised(text)
     if tag == "sub":

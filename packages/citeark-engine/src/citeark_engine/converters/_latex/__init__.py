@@ -26,7 +26,7 @@ class LatexConverter:
 
     @property
     def identity(self) -> str:
-        return "latex/5"
+        return "latex/6"
 
     def convert(self, paper: Path, *, images: Path | None, monitor: Monitor) -> Document:
         with tempfile.TemporaryDirectory() as scratch:
@@ -38,14 +38,14 @@ class LatexConverter:
             if body is None:
                 raise InputError(f"{main.name} has no \\begin{{document}}. Give the paper's main file, or its folder.")
             preamble = [node for node in tree if not (isinstance(node, Group) and node.name)]
-            style = re.search(r"\\documentclass(?:\[[^\]]*\])?\s*\{([\w-]+)\}", "".join(tokens[:5000]))
+            style = re.search(r"\\documentclass((?:\[[^\]]*\])?)\s*\{([\w-]+)\}", "".join(tokens[:5000]))
 
             # Twice, as LaTeX does: a table is often cited before it has its number.
             printer = Printer()
             for target in (None, images):
                 monitor.raise_if_cancelled()
                 printer = Printer(references=printer.references)
-                numbering = Numbering.of_class(style[1] if style else "")
+                numbering = Numbering.of_class(style[2], style[1]) if style else Numbering.of_class("", "")
                 reader = BodyReader(printer, numbering, partial(copy_image, root, images=target))
                 reader.read(preamble)
                 reader.blocks.clear()

@@ -105,6 +105,7 @@ class BodyReader:
         elif name == "appendix":
             top = "chapter" if numbering.counts["chapter"] else "section"
             numbering.counts[top], numbering.formats[top] = 0, rf"\Alph{{{top}}}"
+            numbering.formats |= numbering.in_appendix
         elif _TABLE_COMMAND.search(name) and (table := _as_table_float(cursor)):
             self._flush()
             self._environment(table)

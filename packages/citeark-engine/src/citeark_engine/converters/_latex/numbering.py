@@ -24,17 +24,21 @@ class Numbering:
     counts: Counter[str] = Factory(Counter)
     formats: dict[str, str] = Factory(dict)
     parents: dict[str, str] = Factory(dict)
+    in_appendix: dict[str, str] = Factory(dict)
+    """The formats that the class takes up there."""
 
     @classmethod
-    def of_class(cls, name: str) -> "Numbering":
+    def of_class(cls, name: str, options: str) -> "Numbering":
         numbering = cls()
         numbering.nest("subsection", "section")
         numbering.nest("subsubsection", "subsection")
         if name in ("report", "book", "scrbook", "scrreprt", "memoir"):
             for counter in ("section", "table", "figure", "equation"):
                 numbering.nest(counter, "chapter")
-        if name == "IEEEtran" or name.startswith("revtex"):
+        if (name == "IEEEtran" and "compsoc" not in options) or name.startswith("revtex"):
             numbering.formats["table"] = r"\Roman{table}"
+        if name == "elsarticle":
+            numbering.in_appendix = {kind: rf"\Alph{{section}}.\arabic{{{kind}}}" for kind in ("table", "figure")}
         return numbering
 
     def nest(self, counter: str, parent: str) -> None:

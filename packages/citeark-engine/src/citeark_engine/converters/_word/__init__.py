@@ -28,6 +28,7 @@ _STYLES = f"""
 p[style-name='Title'] => h1.title:fresh
 p[style-name='Source Code'] => pre:separator('\\n')
 p.{FORMULA_STYLE} => pre.math:fresh
+u => u
 """
 # Symbol fonts keep their signs in the private use area, where a minus cannot be told from any other.
 _PRIVATE_USE = re.compile("[\ue000-\uf8ff]")
@@ -39,7 +40,7 @@ class WordConverter:
 
     @property
     def identity(self) -> str:
-        return "word/3"
+        return "word/4"
 
     def convert(self, paper: Path, *, images: Path | None, monitor: Monitor) -> Document:
         monitor.raise_if_cancelled()

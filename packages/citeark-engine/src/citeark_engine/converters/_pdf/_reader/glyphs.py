@@ -17,7 +17,8 @@ from .unseen import Erasure, Sight
 
 # PDFium writes a hyphen at the end of a line as U+0002, with no line break after it.
 _TOKEN = r"[^ \r\n\t\xa0\x02]+\x02?|\x02"
-# Words around one such as "the", with no capital after the first, are part of a sentence and hide no gap between cells.
+# Words around one such as "the", with no capital after the first, are part of a sentence and hide no gap between cells,
+# unless they stand between rules: the second lines of wrapped headers read just so.
 _CLAUSE = r"[A-Z]?[a-zà-ÿ]++,?(?: [a-zà-ÿ][-a-zà-ÿ]*+[,.;:]?)+(?=[ \r])"
 _PLAIN = r"[(\[“‘]?[A-Za-zÀ-ž][-‐/’A-Za-zÀ-ž]*+[.,;:)”]{0,2}(?![^ \r\n\t\xa0])"
 _STRETCH = re.compile(f"({_CLAUSE})|({_PLAIN})|{_TOKEN}")
@@ -88,9 +89,14 @@ class GlyphReader:
                 read_word(start, end, None)
             elif kind == 2:
                 read_word(start, end, 0.62)
-            elif not _FUNCTION_WORDS.isdisjoint(words := match[0].split(" ")) and read_whole(start, end, 0.54):
-                self.pieces[0][-1].font.sets_sentences = True
             else:
+                words = match[0].split(" ")
+                if not _FUNCTION_WORDS.isdisjoint(words) and read_whole(start, end, 0.54):
+                    clause = self.pieces[0][-1]
+                    clause.font.sets_sentences = True
+                    if not (self._sight.ruled_bands and self._sight.is_between_rules(clause)):
+                        continue
+                    self.pieces[0].pop()
                 for word in words:
                     read_word(start, start + len(word), 0.62)
                     start += len(word) + 1

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from ctypes import c_double
 from functools import cached_property
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from .drawings import DrawingReader, common
 from .pdfium import FAINT, Colour, Handle, PdfPage, colour_of, layer_of, to_handle
@@ -31,6 +31,19 @@ class Sight:
         """Those of the text objects that `hides` was asked about whose fill is white, or nearly."""
         self.undrawn: set[int | None] = set()
         """Text objects that are not meant to be drawn, as OCR leaves them over a scan."""
+
+    def is_between_rules(self, text: Rect) -> bool:
+        """Whether level lines run above and below it, no further apart than those around a table's header."""
+        return any(top < text.y < bottom for top, bottom in self.ruled_bands)
+
+    @cached_property
+    def ruled_bands(self) -> list[tuple[float, float]]:
+        heights = sorted({round(line.y0) for line in self._drawings.lines if line.x1 - line.x0 > 25})
+        bands: list[tuple[float, float]] = []
+        for top, bottom in pairwise(heights):
+            if bottom - top < 70:
+                bands.append((bands.pop()[0] if bands and bands[-1][1] == top else top, bottom))
+        return bands
 
     def uncover(self, annotations: list[Rect]) -> list[Erasure]:
         """Switch off the text objects that something is painted over, and give those of which it hides a part.

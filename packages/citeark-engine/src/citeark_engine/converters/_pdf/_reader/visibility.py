@@ -1,8 +1,10 @@
-"""Where what the page shows differs from its text: text that is unseen or struck out, and a minus that is a line."""
+"""Where what the page shows differs from its text: text that is unseen or struck out, and signs made with a line."""
 
 import re
 from bisect import bisect_left
 from operator import attrgetter
+
+from citeark_engine._tables._texts import UNDERLINED
 
 from .drawings import DrawingReader
 from .glyphs import GlyphReader
@@ -28,6 +30,7 @@ def read_shown(page: PdfPage, drawings: DrawingReader, fonts: dict[int | None, F
         glyphs = GlyphReader(page, sight, glyphs.fonts, [*erasures, *((None, box) for box in struck)])
     for turns in range(4):
         _add_drawn_minuses(page, glyphs.pieces[turns], drawings, turns)
+        _read_underlined_signs(page, glyphs.pieces[turns], drawings, turns)
     return glyphs
 
 
@@ -105,3 +108,29 @@ def _add_drawn_minuses(page: PdfPage, pieces: list[Word], drawings: DrawingReade
             number.spaced = False
             pieces.insert(pieces.index(number), minus)
             drawings.forget(stroke)
+
+
+def _read_underlined_signs(page: PdfPage, pieces: list[Word], drawings: DrawingReader, turns: int) -> None:
+    """Authors type `≤`, `≥` and `±` as `<`, `>` and `+` with a line under that one glyph."""
+    short = [line for line in drawings.lines if line.x1 - line.x0 < 16 and line.y1 - line.y0 < 16] if pieces else []
+    signed = [p for p in pieces if not UNDERLINED.keys().isdisjoint(p.text)] if 0 < len(short) < _MOST_STROKES else []
+    for stroke in short if signed else ():
+        line = stroke.turned(turns)
+        for piece in signed:
+            is_under = -0.05 < (line.y - piece.base) / piece.size < 0.3 and piece.x0 < line.x < piece.x1
+            if is_under and 0.35 < line.width / piece.size < 1.1 and line.height < 0.3 * line.width:
+                index = _sign_over(line, piece)
+                if index is not None and _is_drawn(page, line, turns):
+                    piece.text = piece.text[:index] + UNDERLINED[piece.text[index]] + piece.text[index + 1 :]
+                    drawings.forget(stroke)
+
+
+def _sign_over(line: Rect, piece: Word) -> int | None:
+    """Only a piece's ends are measured, so the place of a glyph between them follows from the font's widths."""
+    widths = [piece.font.widths.get(char, 0.5) for char in piece.text]
+    scale = piece.width / (sum(widths) or 1)
+    for index, char in enumerate(piece.text):
+        start = piece.x0 + scale * sum(widths[:index])
+        if char in UNDERLINED and max(start - line.x0, line.x1 - start - scale * widths[index]) < 0.35 * piece.size:
+            return index
+    return None

@@ -66,6 +66,22 @@ def under_banner(banner: list[Run], headers: list[list[str]], columns: list[Colu
     ]
 
 
+def with_rounds_named(headers: list[list[str]]) -> list[list[str]]:
+    """Where the columns' own headers come round, a group's name may be typed over only one column of its round."""
+    own = [header[-1:] for header in headers]
+    for first in range(1, len(own)):
+        width = own[first + 1 :].index(own[first]) + 1 if own[first] in own[first + 1 :] else 0
+        group, end = own[first : first + width], first
+        while width > 1 and all(group) and own[end : end + width] == group:
+            end += width
+        rounds = [slice(start, start + width) for start in range(first, end, width or 1)]
+        names = [{tuple(header[:-1]) for header in headers[at]} - {()} for at in rounds]
+        if len(rounds) > 1 and all(len(name) == 1 for name in names) and len(set().union(*names)) == len(rounds):
+            named = [[*name, *header] for at, (name,) in zip(rounds, names, strict=True) for header in own[at]]
+            return headers[:first] + named + headers[end:]
+    return headers
+
+
 def _repeated_groups(names: list[Run]) -> list[list[Run]]:
     """The headers in groups, if all but those of the row labels come round again."""
     texts = [name.text for name in names]

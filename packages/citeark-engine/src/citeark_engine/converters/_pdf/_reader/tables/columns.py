@@ -105,7 +105,17 @@ def find_columns(body: list[Line], head: list[Line], boxed: set[int]) -> tuple[l
                 _place(index, part, columns)
         elif not _place_lone(index, body, columns):
             across[index] = body[index].phrases[0]
-    return _merge_values(sorted(columns, key=lambda column: column.x0), headers), across
+    columns.sort(key=lambda column: column.x0)
+    if len(columns) > 2 and _are_outdented(columns[0], columns[1], body, headers):
+        columns[0].absorb(columns.pop(1))
+    return _merge_values(columns, headers), across
+
+
+def _are_outdented(titles: Column, labels: Column, body: list[Line], headers: list[Run]) -> bool:
+    """Short titles, such as numbers, may end before the indented labels under them begin. One header names both."""
+    is_alone = all(len(body[index].phrases) == 1 and not _is_between_rows(index, body) for index in titles.cells)
+    is_shared = any(header.x_overlap(titles) > 0 < header.x_overlap(labels) for header in headers)
+    return is_alone and is_shared and not _has_own_header(labels, titles, headers)
 
 
 def _is_remark(phrase: Run, column: Column) -> bool:

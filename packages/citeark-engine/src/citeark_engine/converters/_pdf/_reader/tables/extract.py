@@ -13,7 +13,7 @@ from .drawn_order import with_numbers_whole
 from .grid import Grid
 from .lines import Line, dividing, line_of
 from .lookalikes import by_figure, is_plot, stands_alone
-from .notes import leave_out_notes, notes_under, stranded_title, take_pointers
+from .notes import is_resumed, leave_out_notes, notes_under, stranded_title, take_pointers
 from .pairing import pair_captions, shared_caption
 from .panels import split_panels
 from .regions import Region, RegionFinder
@@ -214,7 +214,8 @@ def _shade_edges(sheet: Sheet, region: Region, rules: list[Rect]) -> list[Rect]:
 def _follows(last: _Found, sheet: Sheet, region: Region) -> bool:
     """Whether the region opens the page or the column after the one that the last table closed."""
     if last.sheet is sheet:
-        return sheet.parts(last.region, region) and _is_first(region, sheet) and _is_last(last.region, sheet, set())
+        is_next = _is_first(region, sheet) and _is_last(last.region, sheet, set())
+        return sheet.parts(last.region, region) and (is_next or is_resumed(region, sheet))
     return last.ends_page and sheet.page == last.sheet.page + 1 and _is_first(region, sheet)
 
 

@@ -127,9 +127,12 @@ class Grid:
 
     def _take_title(self) -> None:
         """What stands over every column, that of the labels too, is the table's title and names none of them."""
-        tops = {header[0] if len(header) > 1 else "" for header in self.headers}
-        if len(tops) == 1 < len(self.headers) and not self.columns[0].numeric and (title := tops.pop()):
-            self.title, self.headers = f"{self.title} {title}".strip(), [header[1:] for header in self.headers]
+        tops = {header[0] if header else "" for header in self.headers}
+        if len(tops) == 1 < len(self.headers) and (title := tops.pop()):
+            rest = [header[1:] for header in self.headers]
+            are_named = any(rest) and all(own or not c.numeric for own, c in zip(rest, self.columns, strict=True))
+            if are_named and (not self.columns[0].numeric or leading_labels(self.columns, rest)):
+                self.title, self.headers = f"{self.title} {title}".strip(), rest
 
     def _shares_labels(self, beside: "Grid") -> bool:
         """A sub-table may have only values, under the headers of its neighbour and level with its rows."""
@@ -231,7 +234,7 @@ class Grid:
             for index, label in row.labels.items():
                 if index >= 0:
                     grid[line][index] = label
-            path = [self.title] * bool(self.title and not _is_continued(self.title)) + self._path(row)
+            path = self._titles(row) + self._path(row)
             for index, runs in sorted(row.cells.items()):
                 text = Text().add(sheet, runs)
                 grid[line][index] = text.text
@@ -244,6 +247,11 @@ class Grid:
                 )
         heading = [name for index in self.labels if (name := " ".join(self.headers[index]))]
         return {"grid": grid, "header_rows": depth, "row_heading": heading, "cells": cells}
+
+    def _titles(self, row: Row) -> list[str]:
+        """The first panel's title may stand over the header, and those of the others in the body."""
+        is_replaced = all(text.lower().startswith("panel ") for text in (self.title, "".join(row.sections[:1])))
+        return [self.title] if self.title and not (is_replaced or _is_continued(self.title)) else []
 
     def _path(self, row: Row) -> list[str]:
         path = [*row.sections]

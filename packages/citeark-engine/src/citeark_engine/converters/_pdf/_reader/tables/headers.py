@@ -7,6 +7,7 @@ from citeark_engine._tables._texts import is_bracketed, is_number, is_unfinished
 
 from ..shapes import Rect, Run, around
 from ..text import plain
+from .banners import with_rounds_named
 from .cells import as_one, printed
 from .columns import Column
 from .drawn_order import drawn_as_one
@@ -40,7 +41,11 @@ class HeaderReader:
         for level, row in reversed(list(enumerate(self._rows))):
             self._waiting = {phrase for above in self._rows[:level] for phrase in above}
             row = self._untangle(row)
-            for phrase, span in zip(row, self._spans(row), strict=True):
+            spans, count = self._spans(row), len(self._columns)
+            # What stands alone over the labels and most of the values is meant for all, however well it is centred.
+            if level == 0 and len(row) == 1 < len(self._rows) and spans[0][0] == 0 and spans[0][1] > count / 2:
+                spans = [(0, count - 1)]
+            for phrase, span in zip(row, spans, strict=True):
                 for index in range(span[0], span[1] + 1):
                     self._stacks[index].append((phrase, span))
                 if span[0] > span[1]:
@@ -53,7 +58,8 @@ class HeaderReader:
         for (_, (first, last)), (_, above) in (pair for stack in self._stacks for pair in pairwise(stack)):
             if first < last and above[0] == above[1]:
                 self.doubtful.update(i for i in (first - 1, last + 1) if i > 0)
-        return [self._levels(stack[::-1]) + unit.get(index, []) for index, stack in enumerate(self._stacks)]
+        headers = [self._levels(stack[::-1]) + unit.get(index, []) for index, stack in enumerate(self._stacks)]
+        return with_rounds_named(headers)
 
     def _reached(self, phrase: Run) -> list[int]:
         return [index for index, column in enumerate(self._columns) if column.x_overlap(phrase) > 0]

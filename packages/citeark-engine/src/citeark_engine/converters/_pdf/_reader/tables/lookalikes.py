@@ -21,6 +21,9 @@ def is_plot(region: Region, sheet: Sheet, captions: list[Caption]) -> bool:
         for a in sheet.drawings.art
         if region.touches(a, 0 if region.ruled else 8) and a.width < 1.5 * region.width + 100
     ]
+    # The shading of all of a table's rows may be one shape.
+    if region.ruled and len(art) == 1 and sum(line.is_data and len(line.phrases) > 2 for line in region.lines) > 8:
+        return False
     drawn = any(min(a.width, a.height) > 25 for a in art) or len(art) > 3 * len(region.runs)
     close = any(c.of_table and c.certain and c.touches(region, 22) for c in captions)
     return drawn and not (close and sum(len(line.phrases) > 1 for line in region.lines) > 1)

@@ -35,6 +35,12 @@ def take_pointers(sheet: Sheet, spoken_for: set[Run]) -> None:
             sheet.take([run])
 
 
+def is_resumed(region: Region, sheet: Sheet) -> bool:
+    """Whether a line at its top says that it is continued from elsewhere."""
+    said = (run for run in sheet.runs + sheet.margins if "ontinued from" in run.text and run.x_overlap(region) > 0)
+    return any(abs(run.y - region.y0) < 4 * run.size and re.fullmatch(_POINTER, run.text) for run in said)
+
+
 def stranded_title(region: Region, under: list[Run]) -> list[Line]:
     """A lone line straight under a table that ends its page may be the title of rows on the next."""
     rows = by_baseline(run for run in under if run.y > region.y1 and run.x_overlap(region) > 0)

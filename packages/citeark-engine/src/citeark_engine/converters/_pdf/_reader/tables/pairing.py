@@ -71,6 +71,10 @@ def shared_caption(
     """The caption of a table next to the region, of which it is then a sub-table."""
     for other, caption in sorted(pairs.items(), key=lambda pair: -pair[0].y_overlap(region)):
         beside = other.y_overlap(region) > 0 and (caption.x_overlap(region) > 0 or not sheet.parts(other, region))
+        # A chart beside the table has a caption of its own.
+        level = (c for c in captions if not c.of_table and c.x_overlap(other) < 0 < c.y_overlap(other))
+        if beside and any(c.x_overlap(region) > 0 for c in level):
+            continue
         between = Rect(region.x0, min(other.y1, region.y1), region.x1, max(other.y0, region.y0))
         text = sum(run.prose and between.holds(run) and run.size > 0.97 * body.size for run in sheet.runs)
         stacked = around([other, caption]).x_overlap(region) > 0 and text < 2 and between.height < 250

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from citeark_engine._tables._texts import bare, is_bracketed, is_number, is_placeholder, reads_on
+from citeark_engine._tables._texts import are_bins, bare, is_bracketed, is_number, is_placeholder, reads_on
 
 from ..shapes import Rect, Run, around, median
 from .cells import whole_rows
@@ -14,7 +14,7 @@ _MEASURE = re.compile(r"[-−]?[1-9]\d*\.\d[1-9]\d*%?").fullmatch
 _YEAR = re.compile(r"(?:19|20)\d\d\b").match
 _LETTERED = re.compile(r"panel \w|\(?[a-f]\)|[a-f][.:] [^a-z]", re.I).match
 _STATISTIC = re.compile(
-    r"(?:\d\d ?% )?CI|S[DE]M?|[OHR]R|[dD][fF]|[Mm]e(?:di)?an|Estimate|[pPtzF](?:[- ][Vv]alue| ?\([\d, ]+\))?"
+    r"(?:\d\d ?% )?CI|S[DE]M?|[OHR]R|[dD][fF]|[SM]S|[Mm]e(?:di)?an|Estimate|[pPtzF](?:[- ][Vv]alue| ?\([\d, ]+\))?"
 ).fullmatch
 
 
@@ -111,8 +111,10 @@ def _with_cells_whole(lines: list[Line], ruled: list[bool], top: int, split: int
 
 
 def _is_title(line: Line, below: Line, box: _Frame, ruled: bool) -> bool:
-    if len(line.phrases) > 1 or below.is_data or line.y_overlap(below) > 0.15 * line.size:
+    if len(line.phrases) > 1 or line.y_overlap(below) > 0.15 * line.size:
         return False
+    if below.is_data:
+        return _is_lettered(line) and _numbers_columns(below)
     at_left = line.x0 < box.x0 + line.size
     return _is_lettered(line) or (at_left and (ruled or line.x1 > below.phrases[min(1, len(below.phrases) - 1)].x))
 
@@ -150,6 +152,8 @@ def _starts_with_body(lines: list[Line], ruled: list[bool]) -> bool:
 
 def _names_columns(line: Line) -> bool:
     """Numbers such as years, doses, age bands or `(1) (2) (3)` head columns: they go up, and have few digits."""
+    if are_bins([phrase.text for phrase in line.phrases if is_number(phrase.text)]):
+        return True
     matches = [_SETTING(bare(phrase.text)) for phrase in line.phrases if is_number(phrase.text)]
     texts = [match[1].replace(",", ".") for match in matches if match]
     if len(texts) < max(len(matches), 2):
@@ -158,6 +162,11 @@ def _names_columns(line: Line) -> bool:
     rounded = all(text.isdigit() or len(text.replace(".", "").strip("0")) < 3 for text in texts)
     places = {len(text.partition(".")[2]) for text in texts}
     return rounded and (max(places) < 2 or len(places) > 1) and rises >= 0.65 * (len(texts) - 1)
+
+
+def _numbers_columns(line: Line) -> bool:
+    texts = [phrase.text for phrase in line.phrases]
+    return len(texts) > 1 and texts == [f"({number})" for number in range(1, len(texts) + 1)]
 
 
 def _header_length(lines: list[Line], ruled: list[bool], box: _Frame) -> int:
@@ -197,7 +206,8 @@ def _header_length(lines: list[Line], ruled: list[bool], box: _Frame) -> int:
             if len(band[0].phrases) > 1 and band[0].x0 < min(line.x0 for line in below) + band[0].size:
                 break
         elif not below or not cells or len(band) > 4 or any(line.is_data for line in band):
-            named = len(band) == 1 and below and _names_columns(band[0]) and spanning
+            is_last = len(band) == 1 or (len(band) == 2 and len(band[0].phrases) == 1 and not _has_stub(band[0], box))
+            named = is_last and below and _names_columns(band[-1]) and spanning
             if not (named and (stubless or not any(_has_stub(line, box) for line in lines[:end]))):
                 break
         elif not (spanning or stubless or not any(_has_stub(line, box) for line in lines[:end])):
@@ -291,6 +301,10 @@ def _header_without_rule(lines: list[Line], first_data: int, box: _Frame) -> int
     if first_data == len(lines):
         return 1
     line = lines[first_data]
+    if first_data + 2 < len(lines) and _numbers_columns(line):
+        names = lines[first_data + 1]
+        if not names.is_data and names.words > line.numbers / 2:
+            return first_data + 2
     if first_data + 1 < len(lines) and _names_columns(line):
         unlike_next = not _names_columns(lines[first_data + 1])
         if first_data == 0 or (
@@ -306,7 +320,7 @@ def _header_without_rule(lines: list[Line], first_data: int, box: _Frame) -> int
 
 
 def _is_group_label(line: Line, above: Line, box: _Frame) -> bool:
-    if len(line.phrases) > 1 or line.y_overlap(above) > 0.1 * line.size:
+    if len(line.phrases) > 1 or line.y_overlap(above) > 0.1 * line.size or box.share_row(above, line):
         return False
     centred = abs(line.x - box.x) < line.size and not reads_on(line.phrases[0].text)
     return centred or _has_stub(line, box)

@@ -111,6 +111,8 @@ class RegionFinder:
         rows = by_baseline(runs)
         for row in rows:
             full = row[0].x0 < band.x0 + 25 and row[-1].x1 > band.x0 + 0.8 * band.width
+            # The rules of a page's head and foot may be much wider than its text.
+            full = full or (len(row) == 1 and self._is_text_line(row[0]))
             sentences = sentences + 1 if full and all(run.prose for run in row) else 0
             if sentences > 2 or (sentences == 2 and row[0].size > 0.97 * self._body.size and len(rows) > 2):
                 return None
@@ -232,8 +234,10 @@ class RegionFinder:
         gutter = self._sheet.gutter
         if gutter is None or not box.x0 < gutter < box.x1:
             return 0
-        full = [run for run in runs if abs(run.width - self._body.width) < 0.06 * self._body.width]
-        return sum(not run.x0 < gutter < run.x1 and run.size > 0.97 * self._body.size for run in full)
+        return sum(not run.x0 < gutter < run.x1 and self._is_text_line(run) for run in runs)
+
+    def _is_text_line(self, run: Run) -> bool:
+        return abs(run.width - self._body.width) < 0.06 * self._body.width and run.size > 0.97 * self._body.size
 
     def _lanes(self) -> list[Rect]:
         """The whole width, each column of text, and each side of two captions that stand side by side."""
