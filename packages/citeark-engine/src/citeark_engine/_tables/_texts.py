@@ -11,6 +11,8 @@ UNDERLINED = {"<": "≤", ">": "≥", "+": "±"}
 """What authors mean by these signs when they underline them."""
 _SCRIPT = re.compile(r"[\^_]\{[^}]*\}")
 _NUMBER_START = re.compile(r"[(\[{]? ?[<>≤≥≈~∼±=$€£↑↓⩽⩾]{0,2} ?[-+−–‐‑‒—\ufffd]? ?[.,·]?\d").match
+_USUAL = re.compile(r"\(?[-−]?\d+(?:[.,]\d+)?%?\)?(?: [(±] ?\d+(?:[.,]\d+)?%?\)?)?").fullmatch
+"""Most values, which need no closer look."""
 _NOT_LETTERS = re.compile(r"\b(?:to|a|and|[mb]illion)\b|(?<=\d) ?[eE](?= ?[-+−–]? ?\d)|(?<=\d) ?[xX] ?(?=10)")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _NAMED = re.compile(
@@ -36,6 +38,8 @@ def bare(text: str) -> str:
 @cache
 def is_number(text: str) -> bool:
     """A value, perhaps with its spread, interval, a short unit, or a word in brackets."""
+    if _USUAL(text):
+        return True
     text = bare(text)
     if not _NUMBER_START(text) or _NAMED.search(text):
         return False
@@ -68,7 +72,7 @@ def is_plain_number(text: str) -> bool:
 @cache
 def is_placeholder(text: str) -> bool:
     """What stands where a value could: a dash, `NA`, `Ref.`."""
-    return bool(_PLACEHOLDER.fullmatch(bare(text) or "-"))
+    return not text[-1:].isdecimal() and bool(_PLACEHOLDER.fullmatch(bare(text) or "-"))
 
 
 def starts_sub_caption(text: str) -> bool:
@@ -85,12 +89,14 @@ def is_mark(text: str) -> bool:
 
 @cache
 def is_bracketed(text: str) -> bool:
-    return bool(_BRACKETED(bare(text)))
+    return not text[:1].isalnum() and bool(_BRACKETED(bare(text)))
 
 
 @cache
 def is_unfinished(text: str) -> bool:
     """Whether more must follow: a bracket is open, or it ends in a sign that joins two things."""
+    if text[-1:].isdecimal() and "(" not in text and "[" not in text:
+        return False
     opened = text.count("(") + text.count("[") > text.count(")") + text.count("]")
     half_open = len(text) > 4 and text[0] == text[-1] == "["
     return (opened and not half_open) or (

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import accumulate
 from operator import attrgetter
 
@@ -79,10 +80,15 @@ def around(rects: Iterable[Rect]) -> Rect:
 def copy(thing: _Thing) -> _Thing:
     """A shallow copy. The standard library's would add to the time that the reader takes to start."""
     new = object.__new__(type(thing))
-    for name in (name for kind in type(thing).__mro__ for name in vars(kind).get("__slots__", ())):
+    for name in _slots(type(thing).__mro__):
         setattr(new, name, getattr(thing, name))
     getattr(new, "__dict__", {}).update(getattr(thing, "__dict__", {}))
     return new
+
+
+@cache
+def _slots(kinds: tuple[type, ...]) -> list[str]:
+    return [name for kind in kinds for name in vars(kind).get("__slots__", ())]
 
 
 def median(values: Iterable[float], default: float = 0) -> float:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from .hints import Any
-from .shapes import UNREADABLE, Box, Rect, Run, Sheet
+from .shapes import UNREADABLE, Box, Rect, Run, Sheet, around
 
 Json = dict[str, Any]
 _LOCATED = re.compile(rf"[\d{UNREADABLE}]").search
@@ -23,7 +23,7 @@ class Text:
 
     def add(self, sheet: Sheet, lines: Iterable[Run]) -> "Text":
         for line in lines:
-            self.text = _ready_for(self.text, line.text)
+            self.text = self.text and _ready_for(self.text, line.text)
             if _LOCATED(line.text):
                 start = len(self.text)
                 for word in line.words:
@@ -36,6 +36,16 @@ class Text:
 
     def block(self, kind: str, sheet: Sheet, box: Rect) -> Json:
         return {"kind": kind, "text": self.text, "page": sheet.page, "bbox": sheet.share(box), "words": self.words}
+
+
+def located(sheet: Sheet, lines: list[Run]) -> tuple[str, list[tuple[int, int, int, Box]], Box]:
+    """A cell's text, the places of its words, and its own. Most cells are one number."""
+    first = lines[0]
+    if len(lines) == len(first.words) == 1 and _LOCATED(first.text):
+        box = sheet.share(first.words[0])
+        return first.text, [(0, len(first.words[0].text), sheet.page, box)], box
+    text = Text().add(sheet, lines)
+    return text.text, text.words, sheet.share(around(lines) if lines[1:] else first)
 
 
 def plain(lines: Iterable[Run]) -> str:

@@ -138,14 +138,15 @@ def _shift(part: Grid, grid: Grid) -> float | None:
     def count(shift: float) -> int:
         return sum(not known.isdisjoint(_edges(column, shift)) for column in part.columns)
 
-    best = max(shifts, key=count)
-    return best if count(best) > 0.8 * min(len(part.columns), len(grid.columns)) else None
+    counts = {shift: count(shift) for shift in dict.fromkeys(shifts)}
+    best = max(counts, key=counts.__getitem__)
+    return best if counts[best] > 0.8 * min(len(part.columns), len(grid.columns)) else None
 
 
 def _edges(column: Column, shift: float = 0) -> set[tuple[int, int]]:
     """The start, middle or end that many of its cells share, in half points."""
     cells = [(cell[0].x0, cell[0].x, cell[0].x1) for cell in column.cells.values()]
-    counts = Counter((side, round(2 * (x + shift))) for cell in cells for side, x in enumerate(cell))
+    counts = Counter([(side, round(2 * (x + shift))) for cell in cells for side, x in enumerate(cell)])
     most = max(counts.values(), default=0)
     return {edge for edge, count in counts.items() if count >= most / 2}
 

@@ -5,6 +5,7 @@ a file draws line by line, the lines stay as they are printed.
 """
 
 from itertools import pairwise
+from operator import attrgetter
 
 from citeark_engine._tables._texts import is_number, is_placeholder, is_unfinished, reads_on
 
@@ -120,7 +121,7 @@ def _raised_labels(rows: list[_Row]) -> tuple[list[_Lines], list[_Row]]:
 
 
 def _in_order(lines: list[Line]) -> list[Run]:
-    return sorted((run for line in lines for run in line.phrases if not run.sideways), key=lambda run: run.order)
+    return sorted([run for line in lines for run in line.phrases if not run.sideways], key=attrgetter("order"))
 
 
 def _is_step_within_row(pair: tuple[Run, Run]) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from itertools import pairwise
+from operator import itemgetter
 
 from citeark_engine._tables._texts import (
     bare,
@@ -38,7 +39,10 @@ class Column(Rect):
 
     def add(self, index: int, phrase: Run) -> None:
         self.lodge(index, phrase)
-        self.x0, self.x1 = min(self.x0, phrase.x0), max(self.x1, phrase.x1)
+        if phrase.x0 < self.x0:
+            self.x0 = phrase.x0
+        if phrase.x1 > self.x1:
+            self.x1 = phrase.x1
 
     def absorb(self, other: "Column") -> None:
         for index, phrases in other.cells.items():
@@ -52,8 +56,14 @@ class Column(Rect):
         return " ".join(phrase.text for phrase in sorted(cell, key=lambda phrase: phrase.x0))
 
     @property
+    def by_line(self) -> dict[int, str]:
+        return dict(zip(sorted(self.cells), self.texts, strict=True))
+
+    @property
     def texts(self) -> list[str]:
-        self._texts = self._texts or [self.text(index) for index in sorted(self.cells)]
+        self._texts = self._texts or [
+            cell[0].text if len(cell) == 1 else self.text(index) for index, cell in sorted(self.cells.items())
+        ]
         return self._texts
 
     @property
@@ -77,10 +87,13 @@ def find_columns(body: list[Line], head: list[Line], boxed: set[int]) -> tuple[l
     full = median(len(line.phrases) for line in body if line.is_data)
     left = min((line.x0 for line in body if line.is_data and len(line.phrases) >= full), default=0)
     lone -= {i for i in lone if body[i].x1 < left and _is_between_rows(i, body)}
-    phrases = [(index, phrase) for index, line in enumerate(body) if index not in lone for phrase in line.phrases]
     # Full rows and narrow phrases come first, so that a phrase that spans columns finds them there.
     rank = [(not line.is_data and line.x1 > left, len(line.phrases) < full) for line in body]
-    for index, phrase in sorted(phrases, key=lambda entry: (rank[entry[0]], entry[1].width)):
+    ranked: dict[tuple[bool, bool], list[tuple[float, int, Run]]] = {}
+    for index, line in enumerate(body):
+        if index not in lone:
+            ranked.setdefault(rank[index], []).extend([(p.x1 - p.x0, index, p) for p in line.phrases])
+    for _, index, phrase in [entry for key in sorted(ranked) for entry in sorted(ranked[key], key=itemgetter(0))]:
         under = _under(phrase, columns)
         if len(under) > 1:
             bridges.append((index, phrase))
@@ -233,9 +246,10 @@ def cut_at_columns(phrase: Run, columns: list[Column], least_gap: float = 0) -> 
         return [as_phrase(parts[column]) for column in sorted(parts, key=lambda column: column.x0)]
     groups = [[phrase.words[0]]]
     for before, word in pairwise(phrase.words):
-        left, right = _under(around(groups[-1]), columns), _under(word, columns)
-        if word.x0 - before.x1 > least_gap and left and right and left[-1].x0 < right[0].x0:
-            groups.append([])
+        if word.x0 - before.x1 > least_gap:
+            left, right = _under(around(groups[-1]), columns), _under(word, columns)
+            if left and right and left[-1].x0 < right[0].x0:
+                groups.append([])
         groups[-1].append(word)
     return [phrase] if len(groups) == 1 else [Run(group, phrase.order) for group in groups]
 
@@ -246,7 +260,7 @@ def _without_straddlers(columns: list[Column], headers: list[Run]) -> list[Colum
     for left, column, right in zip(columns, columns[1:], columns[2:], strict=False):
         sides = (left, right)
         if left in kept and all(
-            side.numeric and len(side.cells) > len(column.cells) and side.cells.keys().isdisjoint(column.cells)
+            len(side.cells) > len(column.cells) and side.cells.keys().isdisjoint(column.cells) and side.numeric
             for side in sides
         ):
             own = [header for header in headers if header.x_overlap(column) > 0]
@@ -266,13 +280,16 @@ def _merge_parts(columns: list[Column], bridges: list[Run], headers: list[Run]) 
         last = merged[-1]
         together = len(last.cells.keys() & column.cells.keys()) or _stand_side_by_side(last, column)
         bridged = sum(phrase.x_overlap(last) > 0 and phrase.x_overlap(column) > 0 for phrase in bridges)
+        if together and bridged <= together:
+            merged.append(column)
+            continue
         own = [_has_own_header(last, column, headers), _has_own_header(column, last, headers)]
         size = next(iter(column.cells.values()))[0].size
         near = column.x0 - last.x1 < 2.5 * size
         shared = any(header.x_overlap(last) > 0 and header.x_overlap(column) > 0 for header in headers)
         alike = last.numeric == column.numeric or any(all(map(is_placeholder, c.texts)) for c in (last, column))
         apart = all(own) or _has_categories(column, last, size)
-        if not apart and (bridged > together or (not together and (shared or (near and alike)))):
+        if not apart and (bridged or shared or (near and alike)):
             last.absorb(column)
         else:
             merged.append(column)
@@ -301,7 +318,7 @@ def _merge_values(columns: list[Column], headers: list[Run]) -> list[Column]:
     merged = columns[:1]
     for position, column in enumerate(columns[1:], 1):
         last = merged[-1]
-        shared = [index for index in column.cells if index in last.cells and is_number(last.text(index))]
+        shared = [index for index, text in last.by_line.items() if index in column.cells and is_number(text)]
         beside = len(shared) >= 0.7 * len(column.cells)
         if (beside and _completes(column, last, shared, columns[position + 1 :], headers)) or _is_stretched(
             column, last, headers
@@ -321,11 +338,9 @@ def _is_stretched(column: Column, last: Column, headers: list[Run]) -> bool:
 
 
 def _completes(column: Column, last: Column, shared: list[int], rest: list[Column], headers: list[Run]) -> bool:
-    texts = [column.text(index) for index in shared]
+    texts, before = list(map(column.by_line.__getitem__, shared)), last.by_line
     # What is unfinished may as well go on in the next line of its own column.
-    open_ended = [
-        i for i in shared if is_unfinished(last.text(i)) and (i + 1 in column.cells or i + 1 not in last.cells)
-    ]
+    open_ended = [i for i in shared if is_unfinished(before[i]) and (i + 1 in column.cells or i + 1 not in last.cells)]
     if len(open_ended) > 0.7 * len(shared):
         return True
     own = [h for h in headers if h.x_overlap(column) > 0 >= h.x_overlap(last) and h.x0 > last.x1]

@@ -16,7 +16,7 @@ from citeark_engine._tables._texts import starts_number
 
 from ..captions import CONTINUED
 from ..shapes import Rect, Run, Sheet, around, copy
-from ..text import Json, Text, plain
+from ..text import Json, located, plain
 from .banners import under_banner
 from .columns import Column, find_columns
 from .doubts import doubtful_rows, headless_columns
@@ -222,11 +222,11 @@ class Grid:
         unsure = self._doubtful | headless_columns(self.columns, self.labels, self.panel.head)
         for row in sorted(self.rows, key=lambda row: row.index):
             if row.index not in placed:
-                shared = next(
-                    (i for i, (a, b) in enumerate(zip(sections, row.sections, strict=False)) if a != b), len(sections)
-                )
-                titles = [text for text in row.sections[shared:] if not grid or text != grid[-1][0]]
-                grid += [[text] + [""] * (len(self.columns) - 1) for text in titles]
+                if row.sections != sections:
+                    pairs = enumerate(zip(sections, row.sections, strict=False))
+                    shared = next((i for i, (a, b) in pairs if a != b), len(sections))
+                    titles = [text for text in row.sections[shared:] if not grid or text != grid[-1][0]]
+                    grid += [[text] + [""] * (len(self.columns) - 1) for text in titles]
                 sections = row.sections
                 placed[row.index] = len(grid)
                 grid.append([""] * len(self.columns))
@@ -236,14 +236,19 @@ class Grid:
                     grid[line][index] = label
             path = self._titles(row) + self._path(row)
             for index, runs in sorted(row.cells.items()):
-                text = Text().add(sheet, runs)
-                grid[line][index] = text.text
-                is_one_word = text.words and len(runs) == len(runs[0].words) == 1
-                box = text.words[0][3] if is_one_word else sheet.share(around(runs))
-                place: Json = {"page": sheet.page, "bbox": box, "words": text.words}
-                place["is_doubtful"] = index in unsure or row in doubted
+                text, words, box = located(sheet, runs)
+                grid[line][index] = text
                 cells.append(
-                    {"text": text.text, "row": path, "column": self.headers[index], "position": (line, index), **place}
+                    {
+                        "text": text,
+                        "row": path,
+                        "column": self.headers[index],
+                        "position": (line, index),
+                        "page": sheet.page,
+                        "bbox": box,
+                        "words": words,
+                        "is_doubtful": index in unsure or row in doubted,
+                    }
                 )
         heading = [name for index in self.labels if (name := " ".join(self.headers[index]))]
         return {"grid": grid, "header_rows": depth, "row_heading": heading, "cells": cells}

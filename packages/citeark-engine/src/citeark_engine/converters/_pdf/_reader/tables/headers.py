@@ -13,7 +13,7 @@ from .columns import Column
 from .drawn_order import drawn_as_one
 from .header_phrases import header_phrases, sits_on_column
 from .header_rows import drawn_rows
-from .lines import Line
+from .lines import Line, rules_between
 
 Span = tuple[int, int]
 """The first and the last column under a header."""
@@ -22,6 +22,8 @@ Span = tuple[int, int]
 class HeaderReader:
     def __init__(self, head: list[Line], columns: list[Column], rules: list[Rect], uprights: list[Rect]) -> None:
         self._columns, self._rules, self._uprights = columns, rules, uprights
+        self._whole, self._middles = around(columns), [column.x for column in columns]
+        self._edge = max((rule.x1 for rule in rules), default=None)
         lines = [header_phrases(head, index, columns, rules) for index in range(len(head))]
         self._rows = drawn_rows(lines, rules)
         self._by_cells = self._rows != lines
@@ -64,8 +66,16 @@ class HeaderReader:
     def _reached(self, phrase: Run) -> list[int]:
         return [index for index, column in enumerate(self._columns) if column.x_overlap(phrase) > 0]
 
+    def _before(self, phrase: Run) -> int:
+        """How many columns have their middle left of its own."""
+        x = phrase.x
+        return len([middle for middle in self._middles if middle < x])
+
+    def _inside(self, box: Rect) -> list[int]:
+        return [index for index, middle in enumerate(self._middles) if box.x0 < middle < box.x1]
+
     def _beside(self, phrase: Run) -> list[int]:
-        after = sum(column.x < phrase.x for column in self._columns)
+        after = self._before(phrase)
         return [index for index in (after - 1, after) if 0 <= index < len(self._columns)]
 
     def _take_unit(self) -> dict[int, list[str]]:
@@ -92,7 +102,8 @@ class HeaderReader:
 
     def _anchor(self, phrase: Run) -> Span | None:
         """The columns that it stands over."""
-        over = [i for i, c in enumerate(self._columns) if phrase.x_overlap(c) > 0.25 * min(c.width, phrase.width)]
+        near = [(i, c) for i, c in enumerate(self._columns) if c.x0 < phrase.x1 and phrase.x0 < c.x1]
+        over = [i for i, c in near if phrase.x_overlap(c) > 0.25 * min(c.width, phrase.width)]
         return (over[0], over[-1]) if over else None
 
     def _untangle(self, row: list[Run]) -> list[Run]:
@@ -130,13 +141,14 @@ class HeaderReader:
         for phrase in row:
             # A header over no column at all, such as that of an empty one, is left out.
             reached = {used: (cost + 12, [*spans, (0, -1)]) for used, (cost, spans) in best.items()}
+            cheapest: dict[int, tuple[float, list[Span]]] = {}
             for (first, last), own in self._choices(phrase, row, rounds.get(phrase)):
                 gain = sum(needs[first : last + 1]) if last > first or self._anchors[phrase] is None else needs[first]
-                before = [entry for used, entry in best.items() if used <= first]
-                if before:
-                    cost, spans = min(before)
-                    if last + 1 not in reached or cost + own - gain < reached[last + 1][0]:
-                        reached[last + 1] = (cost + own - gain, [*spans, (first, last)])
+                if first not in cheapest:
+                    cheapest[first] = min([entry for used, entry in best.items() if used <= first])
+                cost, spans = cheapest[first]
+                if last + 1 not in reached or cost + own - gain < reached[last + 1][0]:
+                    reached[last + 1] = (cost + own - gain, [*spans, (first, last)])
             best = reached
         return min(best.values())[1]
 
@@ -182,18 +194,18 @@ class HeaderReader:
             return [(drawn, -5)]
         count = len(self._columns)
         anchor = self._anchors[phrase]
-        after = sum(column.x < phrase.x for column in self._columns)
-        low, high = anchor or (after, after - 1)
+        low, high = anchor or ((after := self._before(phrase)), after - 1)
         if anchor and (self._wraps(phrase, anchor, row) or self._tops_spanner(phrase, anchor, row)):
             return [(self._stacks[low][-1][1], 0)]
-        free = self._free_columns(phrase, row)
+        # Sets of columns as bits, since many stretches are tried.
+        free, own = sum(1 << index for index in self._free_columns(phrase, row)), (1 << high + 1) - (1 << low)
         widest = self._all_values(phrase, row)
         # Some typesetters rule only the first column under a spanning header.
         choices = [(drawn, -1.5)] if drawn else []
         for first in range(max(0, low - 16), min(low + 1, count)):
             for last in range(max(first, high), min(count, high + 17)):
-                extra = {*range(first, min(low, last + 1)), *range(max(high + 1, first), last + 1)}
-                if not extra <= free and (anchor or first != last):
+                extra = (1 << last + 1) - (1 << first) & ~own
+                if extra & ~free and (anchor or first != last):
                     break  # No wider stretch is free either.
                 misfit = self._misfit(phrase, first, last) - 4 * (its_round == (first, last))
                 near = misfit < 1.5 + 0.1 * (self._columns[last].x1 - self._columns[first].x0) / phrase.size
@@ -278,20 +290,20 @@ class HeaderReader:
         taken: set[int] = set()
         later: set[int] = set()
         for other in (p for other_row in self._rows for p in other_row if p not in row and p.x_overlap(phrase) < 0):
-            span, after = self._anchors[other], sum(column.x < other.x for column in self._columns)
-            columns = range(span[0], span[1] + 1) if span else (after - 1, after)
+            span = self._anchors[other]
+            columns = range(span[0], span[1] + 1) if span else ((after := self._before(other)) - 1, after)
             if abs(other.base - phrase.base) < min(0.7 * step, 0.85 * phrase.size):
                 taken.update(columns)
             elif other in self._waiting and (len(columns) == 1 or span):
                 later.update(columns)
         # A rule beside it is under another header.
         beside = [rule for rule in self._rules if phrase.y0 < rule.y0 < phrase.base + 1 and rule.x_overlap(phrase) < 0]
-        taken.update(i for rule in beside for i, column in enumerate(self._columns) if rule.x0 < column.x < rule.x1)
+        taken.update(i for rule in beside for i in self._inside(rule))
         # A rule over it is under the header of its group, which it does not leave.
         for rule in self._rules:
-            inside = {i for i, column in enumerate(self._columns) if rule.x0 < column.x < rule.x1}
-            if 0 < phrase.y0 - rule.y0 < phrase.size and rule.x0 < phrase.x < rule.x1 and len(inside) > 1:
-                taken.update(set(range(len(self._columns))) - inside)
+            is_over = 0 < phrase.y0 - rule.y0 < phrase.size and rule.x0 < phrase.x < rule.x1
+            if is_over and len(inside := self._inside(rule)) > 1:
+                taken.update(set(range(len(self._columns))).difference(inside))
         # A header with nothing under it is a column's own, and cannot stand over the headers of others.
         bare = {i for i, stack in enumerate(self._stacks) if not stack}
         free = bare - later if anchor and not under else set(range(len(self._columns))) - (bare & later)
@@ -311,33 +323,34 @@ class HeaderReader:
 
     def _misfit(self, phrase: Run, first: int, last: int) -> float:
         left, right = self._extents[first], self._extents[last]
-        centred = abs(phrase.x - (left.x0 + right.x1) / 2) / phrase.size
-        flush_left, flush_right = abs(phrase.x0 - left.x0) / phrase.size, abs(phrase.x1 - right.x1) / phrase.size
+        x, size = phrase.x, phrase.size
+        centred = abs(x - (left.x0 + right.x1) / 2) / size
+        flush_left, flush_right = abs(phrase.x0 - left.x0) / size, abs(phrase.x1 - right.x1) / size
         if first == last:
             return min(centred, flush_left, flush_right)
         # In wide columns whose text is set to one side, the middle of the cells is not that of their text.
-        edge = max((rule.x1 for rule in self._rules), default=right.x1)
+        edge = right.x1 if self._edge is None else self._edge
         end = self._extents[last + 1].x0 if last + 1 < len(self._extents) else edge
         start = self._extents[first - 1].x1 if first > 1 else left.x0
-        in_cells = min(abs(phrase.x - (left.x0 + end) / 2), abs(phrase.x - (start + right.x1) / 2)) / phrase.size
+        in_cells = min(abs(x - (left.x0 + end) / 2), abs(x - (start + right.x1) / 2)) / size
         return min(centred, in_cells + 1, 2 * flush_left + 0.5, 2 * flush_right + 1.2)
 
     def _drawn_span(self, phrase: Run, row: list[Run]) -> Span | None:
         """The columns over a short rule under the header, or between the upright lines beside it."""
-        whole = around(self._columns)
-        lower = [p for other in self._rows for p in other if p.y0 > phrase.y and p.base > phrase.base]
+        whole, y, foot = self._whole, phrase.y, _foot(phrase)
+        lower = [p for other in self._rows for p in other if p.y0 > y and p.base > phrase.base]
         boxes = []
         for rule in self._rules:
-            close = 0 < rule.y0 - _foot(phrase) < 1.6 * phrase.size and rule.x0 - 3 < phrase.x < rule.x1 + 3
-            covered = any(p.y < rule.y0 and p.x_overlap(rule) > 0 for p in lower)
-            if close and not covered and rule.x_overlap(whole) < whole.width - 2 and any(p.y > rule.y0 for p in lower):
+            close = 0 < rule.y0 - foot < 1.6 * phrase.size and rule.x0 - 3 < phrase.x < rule.x1 + 3
+            is_short = close and rule.x_overlap(whole) < whole.width - 2 and any(p.y > rule.y0 for p in lower)
+            if is_short and not any(p.y < rule.y0 and p.x_overlap(rule) > 0 for p in lower):
                 boxes.append(rule)
-        walls = [upright.x0 for upright in self._uprights if upright.y0 < phrase.y < upright.y1]
+        walls = [upright.x0 for upright in self._uprights if upright.y0 < y < upright.y1]
         if any(whole.x0 < x < whole.x1 for x in walls):
             x0 = max((x for x in walls if x < phrase.x), default=whole.x0 - 1)
             boxes.append(Rect(x0, 0, min((x for x in walls if x > phrase.x), default=whole.x1 + 1), 0))
         for box in sorted(boxes, key=lambda box: box.width):
-            inside = [i for i, column in enumerate(self._columns) if box.x0 < column.x < box.x1]
+            inside = self._inside(box)
             if box not in self._rules and len(inside) > 1:
                 crowds = [sum(box.x0 < other.x < box.x1 for other in line) for line in self._rows]
                 # The last line of a wrapped header may be alone between the lines that part groups of columns.
@@ -363,8 +376,8 @@ class HeaderReader:
         levels: list[list[Run]] = []
         for position, (phrase, span) in enumerate(stack):
             above, above_span = stack[position - 1]
-            ruled = any(above.y < rule.y0 < phrase.y and rule.x0 < phrase.x < rule.x1 for rule in self._rules)
-            if position and span == above_span and not ruled:
+            is_same = position and span == above_span
+            if is_same and not any(r.x0 < phrase.x < r.x1 for r in rules_between(self._rules, above, phrase)):
                 levels[-1].append(phrase)
             else:
                 levels.append([phrase])

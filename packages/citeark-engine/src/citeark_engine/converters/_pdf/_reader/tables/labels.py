@@ -1,7 +1,8 @@
 """Gives each row its labels: those that wrap, and those that span several rows."""
 
 import re
-from itertools import groupby, pairwise
+from bisect import bisect_left, bisect_right
+from itertools import accumulate, groupby, pairwise
 
 from citeark_engine._tables._label_columns import names_rounds
 from citeark_engine._tables._texts import is_bracketed, is_number, is_unfinished, reads_on
@@ -31,6 +32,7 @@ class RowLabeller:
         self._all_rows, self._columns, self._rules = rows, columns, rules
         self._rows = [row for row in rows if not row.floats] or rows
         self._middles = [(row.y0 + 0.2 * row.size, row.y1 - 0.2 * row.size, row) for row in self._rows]
+        self._reached = list(accumulate((bottom for _, bottom, _ in self._middles), max))
         self._pitch = row_pitch(rows)
         self._spaced = [b for a, b in pairwise(self._rows) if b.y0 - a.y1 + 0.7 * a.size > self._pitch]
         """The rows that have more room above them than most."""
@@ -56,7 +58,9 @@ class RowLabeller:
             # A column with fewer labels is the outer one, although it stands further right.
             groups = drawn_groups(labels[index + 1], self._rows) if after and len(labels[index + 1]) > 1 else []
             outer = len(groups) < len(found) and any(map(is_centred, groups))
-            if not (outer or (after and after.numeric and names_rounds(after, self._columns[index]))):
+            if index != max(labels) and not (
+                outer or (after and after.numeric and names_rounds(after, self._columns[index]))
+            ):
                 changes = [(a, b) for a, b in pairwise(self._rows) if a.labels.get(index) != b.labels.get(index)]
                 cuts += [(a.y1 + b.y0) / 2 for a, b in changes]
         nest_rows(self._rows, self._sections, self._own, self._columns)
@@ -64,7 +68,7 @@ class RowLabeller:
         if len(labels) > 1:
             repeat_dittos(self._rows, min(labels))
         for row in self._all_rows:
-            if row not in self._rows:
+            if row.floats and row not in self._rows:
                 self._share(row)
         self._all_rows += spanning_values(self._rows)
         self._all_rows.sort(key=lambda row: row.index)
@@ -75,22 +79,26 @@ class RowLabeller:
         return " ".join(section.text for section in self._sections if section.y0 > self._rows[-1].y1)
 
     def _cuts(self, column: Column) -> list[float]:
-        return [rule.y0 for rule in self._rules if rule.x_overlap(column) > 0.6 * column.width]
+        least = 0.6 * column.width
+        return [rule.y0 for rule in self._rules if rule.x_overlap(column) > least]
 
     def _row_at(self, text: Rect) -> Row | None:
         y = text.y
-        return next((row for top, bottom, row in self._middles if top < y < bottom), None)
+        for top, bottom, row in self._middles[bisect_right(self._reached, y) :]:
+            if top < y < bottom:
+                return row
+        return None
 
     def _labels(self, index: int) -> list[Label]:
         column = self._columns[index]
         cells = sorted((printed(cell_on(column, line)) for line in column.cells), key=lambda lines: lines[0].y)
-        by_cell, cuts = any(len(lines) > 1 for lines in cells), self._cuts(column)
+        by_cell, cuts = any(len(lines) > 1 for lines in cells), sorted(self._cuts(column))
         groups = cells[:1]
         for position, lines in enumerate(cells[1:], 2):
             above, run = groups[-1][-1], lines[0]
             near = run.base - above.base < 1.75 * run.size and not (run.sideways or above.sideways)
             is_unit = is_bracketed(run.text) and not is_number(run.text)
-            near = near and (is_unit or not any(above.y < cut < run.y for cut in cuts))
+            near = near and (is_unit or bisect_right(cuts, above.y) >= bisect_left(cuts, run.y))
             following = cells[position][0] if position < len(cells) else None
             if near and self._wraps(groups[-1], run, following, index, by_cell=by_cell):
                 groups[-1] = groups[-1] + lines
@@ -170,7 +178,10 @@ class RowLabeller:
 
     def _is_section(self, label: Label, index: int, labels: dict[int, list[Label]]) -> bool:
         """A label with a place of its own between the rows heads those after it."""
-        if label.runs[0].sideways or any(row.y_overlap(label) > 0.12 * label.size for row in self._all_rows):
+        least, own = 0.12 * label.size, self._row_at(label)
+        if label.runs[0].sideways or (own and own.y_overlap(label) > least):
+            return False
+        if any(row.y_overlap(label) > least for row in self._all_rows):
             return False
         above = next((row for row in reversed(self._rows) if row.y < label.y), None)
         below = next((row for row in self._rows if row.y > label.y), None)
@@ -182,20 +193,24 @@ class RowLabeller:
 
     def _spread(self, index: int, labels: list[Label], cuts: list[float]) -> None:
         """Give each label of a column the rows that it stands for, one band between rules at a time."""
-        tall = [box for box in (*labels, *self._rows) if box.height > 1.5 * self._rows[0].size]
+        most = 1.5 * self._rows[0].size
+        tall = [box for box in (*labels, *self._rows) if box.y1 - box.y0 > most]
         ruled = [cut for cut in self._cuts(self._columns[index]) if not any(box.y0 < cut < box.y1 for box in tall)]
         # Rules under a group's rows may reach into the column of its label.
-        for label, group in drawn_groups(labels, self._rows):
+        for label, group in drawn_groups(labels, self._rows) if ruled else ():
             if is_centred((label, group)):
                 ruled = [cut for cut in ruled if not group[0].y < cut < group[-1].y]
         edges = [float("-inf"), *sorted(cuts + ruled), float("inf")]
-        bands = [(top, bottom, [row for row in self._rows if top < row.y <= bottom]) for top, bottom in pairwise(edges)]
-        bands = [band for band in bands if band[2]]
+        by_band: list[tuple[list[Row], list[Label]]] = [([], []) for _ in edges[1:]]
+        for row in self._rows:
+            by_band[bisect_left(edges, row.y) - 1][0].append(row)
+        for label in labels:
+            by_band[bisect_left(edges, label.y) - 1][1].append(label)
+        bands = [(top, *band) for top, band in zip(edges, by_band, strict=False) if band[0]]
         inner = index == max(self._columns)
         every_row_ruled = len(bands) > 0.8 * len(self._rows)
         last: Row | None = None
-        for top, bottom, rows in bands:
-            inside = [label for label in labels if top < label.y <= bottom]
+        for top, rows, inside in bands:
             goes_on = not (inside or inner) and every_row_ruled and top in ruled
             if goes_on and last and index in last.labels and not any(last.y < cut < top for cut in cuts):
                 for row in rows:

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from itertools import pairwise
+from operator import attrgetter
 
 from citeark_engine._tables._texts import is_number, is_placeholder, is_unfinished
 
@@ -11,6 +12,7 @@ from ..shapes import Rect, Run, Word, joined
 _CELL_GAP = 0.58
 """A gap of more than this many times the text's size parts two phrases."""
 _OPENINGS = ("(-", "(−", "(–", "[-", "[−", "[–")
+_SIZE = attrgetter("size")
 _DECIMAL = re.compile(r"[-−]?\d+\.\d+").fullmatch
 _LETTER = re.compile(r"\([a-h]\)").fullmatch
 _SPACED_OUT = re.compile(r"(?:[A-Z] ){3}[A-Z]\b").match
@@ -19,7 +21,7 @@ _LEADER = re.compile(r"\.{4,}|…{2,}|\. \. \. \. \.")
 
 class Line(Rect):
     def __init__(self, phrases: list[Run]) -> None:
-        main = max(phrases, key=lambda phrase: (not phrase.sideways, phrase.size))
+        main = max([phrase for phrase in phrases if not phrase.sideways] or phrases, key=_SIZE)
         super().__init__(phrases[0].x0, main.y0, phrases[-1].x1, main.y1)
         self.phrases, self.base, self.size = phrases, main.base, main.size
         others = [phrase.text for phrase in phrases[1:] if not is_number(phrase.text)]
@@ -39,15 +41,27 @@ class Line(Rect):
 def line_of(row: list[Run], uprights: list[Rect]) -> Line:
     y = row[0].y
     walls = [upright.x0 for upright in uprights if upright.y0 < y < upright.y1]
-    runs = [part for run in row for shown in _without_blanks(run) for part in _without_leaders(shown)] or row
-    if any(_SPACED_OUT(run.text) for run in runs):
+    runs = row
+    if _may_be_filled(row):
+        runs = [part for run in row for shown in _without_blanks(run) for part in _without_leaders(shown)] or row
+    if [run for run in runs if run.text[1:2] == " " and _SPACED_OUT(run.text)]:
         runs = _closed_up(runs)
     phrases: list[Run] = []
-    for phrase in (phrase for run in runs for phrase in _phrases(run, walls)):
-        # In a justified cell, the start of what goes on in the next line may stand far from its value.
-        is_rest = phrases and phrase.text in _OPENINGS
-        phrases.append(joined([phrases.pop(), phrase]) if is_rest else phrase)
+    for run in runs:
+        for phrase in _phrases(run, walls) if len(run.words) > 1 else (run,):
+            # In a justified cell, the start of what goes on in the next line may stand far from its value.
+            is_rest = phrases and phrase.text in _OPENINGS
+            phrases.append(joined([phrases.pop(), phrase]) if is_rest else phrase)
     return Line(phrases)
+
+
+def _may_be_filled(row: list[Run]) -> bool:
+    """Whether it may have blanks or leaders, as few lines do."""
+    for run in row:
+        text = run.text
+        if text[0].isspace() or ".." in text or "…" in text or ". ." in text:
+            return True
+    return False
 
 
 def _closed_up(runs: list[Run]) -> list[Run]:
@@ -95,18 +109,19 @@ def _without_leaders(run: Run) -> list[Run]:
 
 
 def _phrases(run: Run, walls: list[float]) -> list[Run]:
-    if len(run.words) == 1:
-        return [run]
-    gaps = [after.x0 - before.x1 for before, after in pairwise(run.words)]
-    # The spaces of a justified line may be as wide as the gap between cells, but then they all are.
-    stretched = run.prose and len(gaps) > 1
-    wide = max(_CELL_GAP * run.size, 1.4 * min(gaps) if stretched else 0)
+    wide = _CELL_GAP * run.size
+    if run.prose and len(run.words) > 2:
+        # The spaces of a justified line may be as wide as the gap between cells, but then they all are.
+        wide = max(wide, 1.4 * min([after.x0 - before.x1 for before, after in pairwise(run.words)]))
     groups = [[run.words[0]]]
-    for gap, (before, word) in zip(gaps, pairwise(run.words), strict=True):
-        typewritten = word.font.mono and before.font.mono and gap < 0.68 * run.size
+    for before, word in pairwise(run.words):
+        gap = word.x0 - before.x1
+        if is_apart := gap > wide:
+            typewritten = word.font.mono and before.font.mono and gap < 0.68 * run.size
+            lettered = before is run.words[0] and _LETTER(before.text) and word.text[0].isupper()
+            is_apart = not typewritten and not lettered
         walled = walls and any(before.x1 - 1 < x < word.x0 + 1 for x in walls)
-        lettered = before is run.words[0] and _LETTER(before.text) and word.text[0].isupper()
-        if walled or (gap > wide and not typewritten and not lettered) or _are_two_values(groups[-1], word, gap):
+        if walled or is_apart or (not before.text[-1].isalpha() and _are_two_values(groups[-1], word, gap)):
             groups.append([])
         groups[-1].append(word)
     return [run] if len(groups) == 1 else [Run(group, run.order) for group in groups]

@@ -1,6 +1,6 @@
 """Where on a sheet there may be tables: between rules of one width, and where rows of cells line up."""
 
-from itertools import pairwise, takewhile
+from itertools import islice, pairwise, takewhile
 
 from citeark_engine._tables._texts import is_bracketed, is_number, reads_on, starts_sub_caption
 
@@ -27,7 +27,7 @@ class RegionFinder:
         self._lines: dict[tuple[Run, ...], Line] = {}
 
     def find(self) -> list[Region]:
-        numbers = sum(not run.prose and is_number(run.text) for run in self._free)
+        numbers = len(list(islice((run for run in self._free if not run.prose and is_number(run.text)), 2)))
         if numbers or any(caption.of_table for caption in self._captions) or self._sheet.drawings.rules:
             self._find_ruled()
         if numbers > 1 or any(caption.of_table for caption in self._captions):
@@ -42,9 +42,9 @@ class RegionFinder:
 
     def _line(self, row: list[Run]) -> Line:
         key = tuple(row)
-        if key not in self._lines:
-            self._lines[key] = line_of(row, self._uprights)
-        return self._lines[key]
+        if (line := self._lines.get(key)) is None:
+            line = self._lines[key] = line_of(row, self._uprights)
+        return line
 
     def _keep(self, region: Region) -> None:
         self._found.append(region)
@@ -52,8 +52,8 @@ class RegionFinder:
         self._free = [run for run in self._free if run not in taken]
 
     def _region(self, box: Rect, *, ruled: bool) -> Region:
-        top, bottom = box.y0, box.y1
-        runs = [run for run in self._free if run.y1 >= top and run.y0 <= bottom and box.holds(run)]
+        left, top, right, bottom = 2 * box.x0, 2 * box.y0, 2 * box.x1, 2 * box.y1
+        runs = [run for run in self._free if top <= run.y0 + run.y1 <= bottom and left <= run.x0 + run.x1 <= right]
         return Region(box, runs, [self._line(row) for row in by_baseline(runs)], ruled=ruled)
 
     def _find_ruled(self) -> None:

@@ -14,8 +14,7 @@ Group = tuple[Label, list[Row]]
 
 def drawn_groups(labels: list[Label], rows: list[Row]) -> list[Group]:
     """A label that spans rows is drawn before the first of them, or the last. Empty unless each is among its rows."""
-    starts = [row.start for row in rows]
-    if not 0 < len(labels) < len(rows) or starts != sorted(starts):
+    if not 0 < len(labels) < len(rows) or (starts := [row.start for row in rows]) != sorted(starts):
         return []
     drawn = [bisect_left(starts, label.runs[0].order) for label in labels]
     if drawn[0] == 0:
@@ -54,6 +53,8 @@ def placed_groups(labels: list[Label], rows: list[Row], *, boxed: bool) -> list[
     """Labels stand at the middle of their rows, or at the top."""
     if not labels:
         return []
+    if len(labels) == 1 == len(rows):
+        return [(labels[0], rows)]
     from_top = groups_from_top(labels, rows)
     on_last_row = from_top and len(rows) > 2 and from_top[0][1] == rows[-1:]
     near_middle = abs(labels[0].y - around(rows).y) < labels[0].size
@@ -68,14 +69,17 @@ def placed_groups(labels: list[Label], rows: list[Row], *, boxed: bool) -> list[
 
 
 def groups_from_top(labels: list[Label], rows: list[Row]) -> list[Group] | None:
-    firsts = []
+    firsts, tops = [], [row.y0 for row in rows]
+    is_ordered = all(a < b for a, b in pairwise(tops))
     for label in labels:
-        away = [abs(row.y0 - label.y0) for row in rows]
+        start = max(bisect_left(tops, label.y0) - 1, 0) if is_ordered else 0
+        away = [abs(top - label.y0) for top in tops[start : start + 2 if is_ordered else None]]
         if min(away) > 0.3 * label.size:
+            start = 0
             away = [abs(row.y - label.y) if row.height > label.height else label.size for row in rows]
         if min(away) > 0.3 * label.size:
             return None
-        firsts.append(away.index(min(away)))
+        firsts.append(start + away.index(min(away)))
     return [(label, rows[a:b]) for label, a, b in zip(labels, firsts, [*firsts[1:], len(rows)], strict=False) if a < b]
 
 
@@ -97,7 +101,7 @@ def spanning_values(rows: list[Row]) -> list[Row]:
 
     Such a column has values nowhere but at the middles of groups.
     """
-    counts = Counter(column for row in rows for column in row.cells)
+    counts = Counter([column for row in rows for column in row.cells])
     sparse = [column for column, count in counts.items() if count < 0.5 * len(rows)]
     paths = {row: [*row.sections, *sorted(row.labels.items())] for row in rows if sparse}
     taken = []

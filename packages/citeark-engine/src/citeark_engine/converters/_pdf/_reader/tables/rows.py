@@ -6,9 +6,9 @@ from itertools import pairwise
 from citeark_engine._tables._texts import is_bracketed, is_number, is_placeholder, is_unfinished, reads_on
 
 from ..shapes import Rect, Run, median
-from .cells import as_one, printed
+from .cells import Cell, as_one, printed
 from .columns import Column
-from .lines import Line
+from .lines import Line, rules_between
 
 _NAMES_SPREAD = re.compile(r"\b(?:CI|IC|IQR|[Rr]ange|[Ii]nterval|[Mm]in|[Pp])\b|%").search
 
@@ -19,7 +19,7 @@ class Row(Rect):
     def __init__(self, index: int, line: Line, cells: dict[int, Run]) -> None:
         super().__init__(line.x0, line.y0, line.x1, line.y1)
         self.index, self.last_index, self.size, self.base = index, index, line.size, line.base
-        self.cells = {column: [*printed(run)] for column, run in cells.items()}
+        self.cells = {column: run.lines[:] if isinstance(run, Cell) else [run] for column, run in cells.items()}
         self.floats = False
         """Whether it is a value that stands for several rows."""
         self.labels: dict[int, str] = {}
@@ -57,8 +57,11 @@ def find_rows(body: list[Line], values: dict[int, Column], labels: dict[int, Col
     lower_case = sum(text[0].islower() for text in inner) > 0.8 * len(inner) > 3
     rows: list[Row] = []
     loose: list[tuple[Line, dict[int, Run]]] = []
-    for index, line in enumerate(body):
-        cells = {position: cell_on(column, index) for position, column in values.items() if index in column.cells}
+    by_line: list[dict[int, Run]] = [{} for _ in body]
+    for position, column in values.items():
+        for index, phrases in column.cells.items():
+            by_line[index][position] = as_one(phrases)
+    for index, (line, cells) in enumerate(zip(body, by_line, strict=True)):
         if not cells:
             continue
         names = [column.text(index) for column in labels.values() if index in column.cells]
@@ -66,14 +69,14 @@ def find_rows(body: list[Line], values: dict[int, Column], labels: dict[int, Col
         # Cells of one line stand half a line below the first line of their wrapped neighbours.
         back = 2 if len(rows) > 1 and _interleaved(*rows[-2:]) and not cells.keys() & rows[-1].cells.keys() else 1
         last = rows[-back] if rows else None
-        ruled = last is None or any(last.y < rule.y0 < line.y and rule.x1 > line.x1 - 5 for rule in rules)
+        ruled = last is None or any(rule.x1 > line.x1 - 5 for rule in rules_between(rules, last, line))
         # Where every line is boxed, so is a line of spreads.
         ruled = ruled and not all(map(is_bracketed, [*names, *(run.text for run in cells.values())]))
         apart = ruled or (numeric and intervals and names and not all(map(reads_on, names)))
         if lower_case and names and last and len(values) == 1 and last.last_index in labels[max(labels)].cells:
             apart = apart or not any(is_unfinished(runs[-1].text) for runs in last.cells.values())
-        apart = apart or bool(last and names and _is_set_out(labels[min(labels)], index, last.index))
-        if last and not apart and line.y0 - last.y1 < 1.2 * line.size and _finishes(last, cells, names, numeric):
+        finishes = last and not apart and line.y0 - last.y1 < 1.2 * line.size and _finishes(last, cells, names, numeric)
+        if last and finishes and not (names and _is_set_out(labels[min(labels)], index, last.index)):
             if back == 2:
                 last.absorb(rows.pop())
             last.absorb(row)
@@ -88,8 +91,8 @@ def find_rows(body: list[Line], values: dict[int, Column], labels: dict[int, Col
     rows = _settle(rows)
     for line, cells in loose if rows else ():
         owner = _owner(line, rows, rules)
-        for column, run in cells.items():
-            owner.cells[column] = sorted([*owner.cells.get(column, ()), *printed(run)], key=lambda run: run.base)
+        for position, run in cells.items():
+            owner.cells[position] = sorted([*owner.cells.get(position, ()), *printed(run)], key=lambda run: run.base)
     return rows
 
 
@@ -136,12 +139,17 @@ def _finishes(row: Row, cells: dict[int, Run], names: list[str], numeric: set[in
         opening = names or [run.text for run in cells.values()][:1] * (len(cells) > 1)
         return all(map(reads_on, opening)) and not any(is_placeholder(run.text) for run in cells.values())
     texts = {column: run.text for column, run in cells.items() if column in numeric and not is_placeholder(run.text)}
+    # Most lines start with a value under a whole one.
+    column, text = next(iter(texts.items()), (-1, ""))
+    before = row.cells.get(column, ())
+    if len(before) == 1 and text[:1].isdecimal() and is_number(text) and not is_unfinished(before[0].text):
+        return False
     # A cell of one line may stand level with the second line of its neighbours.
     if all(map(reads_on, names)) or any(text[0] == "±" for text in texts.values()):
         texts = {column: text for column, text in texts.items() if column in row.cells}
     if not texts or not texts.keys() <= row.cells.keys():
         return False
-    above = {column: " ".join(run.text for run in row.cells[column]) for column in texts}
+    above = {column: " ".join([run.text for run in row.cells[column]]) for column in texts}
     going_on = {c for c, text in texts.items() if is_unfinished(above[c]) or text[0] in "±%"}
     if going_on and all(c in going_on or _opens_spread(text, above[c]) for c, text in texts.items()):
         return True

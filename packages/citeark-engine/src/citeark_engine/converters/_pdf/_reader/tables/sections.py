@@ -8,6 +8,7 @@ from citeark_engine._tables._texts import is_unfinished, reads_on, starts_sub_ca
 from ..shapes import Rect, Run, around
 from ..text import plain
 from .columns import Column
+from .lines import rules_between
 from .rows import Row
 
 _STATISTIC = re.compile(r"\(%\)|, ?%|\b(?:mean|median|SD|IQR)\b.*\)", re.I).search
@@ -19,7 +20,7 @@ class Label(Rect):
     """The text of one label cell, on one line or several."""
 
     def __init__(self, runs: list[Run]) -> None:
-        box = around(runs)
+        box = around(runs) if len(runs) > 1 else runs[0]
         super().__init__(runs[0].x0, box.y0, box.x1, box.y1)
         self.runs, self.text, self.size = runs, plain(runs), runs[0].size
 
@@ -70,8 +71,8 @@ def nest_rows(rows: list[Row], sections: list[Label], own: dict[Row, Label], col
     for position, (item, label) in enumerate(items):
         after = items[position + 1][1] if position + 1 < len(items) else None
         # A title that is centred, or set in from its own rows, is not indented under the row before it.
-        heads = [other for _, other in items[position + 1 : position + 2 + (after in sections)]]
-        indents = bool(flush and label and after and all(other and _is_indented(other, label) for other in heads))
+        heads = items[position + 1 : position + 2 + (after in sections)]
+        indents = bool(flush and label and after and all(other and _is_indented(other, label) for _, other in heads))
         if label and after and after in sections and _is_far_in(after, label):
             indents = False
         while label and levels and levels[-1].indents and not _is_under(label, levels[-1].label, item is label):
@@ -108,9 +109,11 @@ def nest_rows(rows: list[Row], sections: list[Label], own: dict[Row, Label], col
 
 def end_last_section(rows: list[Row], rules: list[Rect], spaced: list[Row]) -> None:
     """Where rules or spaces only part sections, rows under one more, such as totals, are in none."""
+    if not any(row.sections for row in rows):
+        return
     box = around(rows)
-    cuts = [rule.y0 for rule in rules if rule.x_overlap(box) > 0.85 * box.width]
-    ruled = [(a, b) for a, b in pairwise(rows) if any(a.y < cut < b.y for cut in cuts)]
+    across = [rule for rule in rules if rule.x_overlap(box) > 0.85 * box.width]
+    ruled = [(a, b) for a, b in pairwise(rows) if rules_between(across, a, b)]
     ruled = ruled or [(a, b) for a, b in pairwise(rows) if b in spaced]
     within = [b for a, b in ruled if a.sections == b.sections]
     if len(within) == 1 < len(ruled) and within[0] is ruled[-1][1] and within[0].sections == rows[-1].sections:
@@ -140,8 +143,10 @@ def repeat_dittos(rows: list[Row], index: int) -> None:
 
 def _has_only_test(row: Row, after: list[tuple[Rect, Label | None]]) -> bool:
     """Whether it has only a p-value or the like, to the right of all that the next two rows hold."""
+    if not 0 < len(row.cells) < 4:
+        return False
     rows = [item for item, label in after if isinstance(item, Row) and label and item.cells]
-    return len(rows) == 2 and 0 < len(row.cells) < 4 and all(max(other.cells) < min(row.cells) for other in rows)
+    return len(rows) == 2 and all(max(other.cells) < min(row.cells) for other in rows)
 
 
 def _ends_at_peer(level: _Level, label: Label) -> bool:
