@@ -268,3 +268,18 @@ def test_any_text_gives_only_decimal_values(text, with_commas):
 )
 def test_dates_identifiers_and_citations_are_no_results(text, column):
     assert briefly(text, column) == ""
+
+
+@pytest.mark.parametrize(
+    ("column", "texts"),
+    [
+        ("Date F1", ["0.91", "0.93"]),
+        ("Date of flowering", ["123.4", "131.0"]),
+        ("Accessions", ["31", "12"]),
+        ("Person years", ["1987", "2450"]),
+        ("Wet season", ["2034", "811"]),
+    ],
+)
+def test_results_under_headers_like_those_of_dates_and_identifiers(column, texts):
+    found = inventory(table(["", column], *zip("AB", texts, strict=True))).measurements
+    assert [number.value for number in found] == texts

@@ -41,8 +41,7 @@ from citeark_engine._understand._table_parts import TableParts, gather_tables
 _DIGIT = re.compile(r"[0-9０-９]")
 _HEADER_MARK = re.compile(r"(?:(?<=..)|(?<=^[PpNn]))\^\{[a-h*†‡§¶](?:[, ]*[a-h*†‡§¶])?\}")
 _NAMES_NO_RESULT = re.compile(
-    r"(?i)(?:\w+ )?(?:versions?|release|refs?\.?|references?|citation|doi|pmid|isbn|dates?|accessions?)|units?"
-    r"|eqn?\.?|equation|dates? \w+(?: \w+){0,2}"
+    r"(?i)(?:\w+ )?(?:versions?|release|refs?\.?|references?|citation|doi|pmid|isbn|accession)|units?|eqn?\.?|equation"
     r"|(?:\w+ )?(?:accession|catalog(?:ue)?|registration|lot) (?:no\.?|numbers?)"
 )
 _SPREAD_HEADER = re.compile(
@@ -52,6 +51,11 @@ _ESTIMATE_HEADER = re.compile(r"(?i)\W*(?:mean|m|m[eé]dia|average|avg|estimate|
 # The label of a line of standard errors, read on from that of their estimates.
 _NAME_OF_SPREAD = re.compile(r"(?<=[\w)]) (?:Standard|Std\.) [Ee]rrors?\.?$")
 _YEAR_HEADER = re.compile(r"(?i)(?:\w+ )?(?:years?|seasons?|period|time ?frame|ano|año|année|jahr)(?: of \w+)?")
+_YEAR = re.compile(r"(?:19|20)[0-9]{2}\b(?![.,][0-9])")
+_AMOUNT = re.compile(r"(?!(?:1[5-9]|20)[0-9]{2}\b(?![.,][0-9]))[0-9]{3,5}\b")
+_DATE_HEADER = re.compile(r"(?i)(?:\w+ )?dates?|dates? \w+(?: \w+){0,2}")
+# No date is written so: a score on dates, or the mean day of flowering.
+_MEASURED = re.compile(r"0?\.[0-9]|[0-9]{1,3}\.[0-9](?![0-9./-])|.*±")
 _CITATIONS = re.compile(r"[0-9]+|\([0-9, ]+\)|(?:\[[0-9]+[0-9a-z,–\- ]*\],? ?)+")
 _TALLY = re.compile(r"(?!1\b)[0-9]+ ?/ ?[0-9]")
 
@@ -121,10 +125,11 @@ def _numbers(parts: TableParts, legend: Legend, decimal_comma: bool) -> Iterator
     for block, content in parts.blocks:
         tallies = {cell.position[1] for cell in content.cells if _TALLY.match(cell.text)}
         units = {cell.position[0]: readable(cell.text) for cell in content.cells if _gives_unit(cell)}
+        amounts = {cell.position[1] for cell in content.cells if _AMOUNT.match(cell.text)}
         read = {
             index: _read(cell, legend, decimal_comma, one_of=cell.position[1] in tallies)
             for index, cell in enumerate(content.cells)
-            if _DIGIT.search(cell.text)
+            if _DIGIT.search(cell.text) and not _is_no_result(cell, is_among_amounts=cell.position[1] in amounts)
         }
         _pass_on_spreads(content.cells, read, legend)
         for index, numbers in read.items():
@@ -139,12 +144,17 @@ def _gives_unit(cell: Cell) -> bool:
     return bool(cell.column) and cell.column[-1].lower() in ("unit", "units") and cell.text.strip("-–—/ ") != ""
 
 
-def _read(cell: Cell, legend: Legend, decimal_comma: bool, *, one_of: bool) -> list[CellNumber]:
+def _is_no_result(cell: Cell, *, is_among_amounts: bool) -> bool:
+    """Among amounts, as under `Person years` or `Wet season`, 1987 is one too."""
     column = _header(cell.column[-1])[0].rstrip("*†‡§ ") if cell.column else ""
-    if _NAMES_NO_RESULT.fullmatch(column) and (column[:3].lower() != "ref" or _CITATIONS.fullmatch(cell.text)):
-        return []
-    if _YEAR_HEADER.fullmatch(column) and re.match(r"(?:19|20)[0-9]{2}\b(?![.,][0-9])", cell.text):
-        return []
+    if _NAMES_NO_RESULT.fullmatch(column):
+        return column[:3].lower() != "ref" or bool(_CITATIONS.fullmatch(cell.text))
+    if _DATE_HEADER.fullmatch(column):
+        return not _MEASURED.match(cell.text)
+    return bool(_YEAR_HEADER.fullmatch(column) and _YEAR.match(cell.text)) and not is_among_amounts
+
+
+def _read(cell: Cell, legend: Legend, decimal_comma: bool, *, one_of: bool) -> list[CellNumber]:
     headers = " | ".join((*cell.row, *cell.column))
     return read_cell(
         cell.text,
