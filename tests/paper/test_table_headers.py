@@ -230,3 +230,10 @@ def test_bins_under_a_span_are_headers():
     rows = [("Method", "0–1.5", "1.5–3", "3–4.5"), ("Ours", "0.1", "0.2", "0.3")]
     grid = [[SourceCell(""), SourceCell("Mass", columns=3)], *([SourceCell(text) for text in row] for row in rows)]
     assert [cell.column[-1] for cell in label_grid(grid).cells] == list(rows[0][1:])
+
+
+def test_a_long_stretch_of_header_rows_leaves_only_its_last_few():
+    words = [[SourceCell(f"{name}{'x' * row}", is_header=True) for name in "abc"] for row in range(1, 40)]
+    first, last = ([SourceCell(text) for text in row] for row in (("A", "0.1", "0.2"), ("B", "0.3", "0.4")))
+    cell = label_grid([words[0], first, *words, last], header_rows=1).cells[-1]
+    assert (cell.text, len(cell.column), cell.column[-1]) == ("0.4", 6, words[-1][-1].text)

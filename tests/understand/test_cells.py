@@ -283,3 +283,18 @@ def test_dates_identifiers_and_citations_are_no_results(text, column):
 def test_results_under_headers_like_those_of_dates_and_identifiers(column, texts):
     found = inventory(table(["", column], *zip("AB", texts, strict=True))).measurements
     assert [number.value for number in found] == texts
+
+
+@pytest.mark.parametrize(
+    ("label", "caption", "page", "labels"),
+    [
+        ("Table", "Table. Speech", 1, ["Table", "Table (2)"]),
+        ("Table", "Table (cont'd)", 2, ["Table"]),
+        ("Table 1", "Table 1. Continued", 9, ["Table 1"]),
+        ("Table 1", "Table 1. Contrasts with controls", 9, ["Table 1", "Table 1 (2)"]),
+    ],
+)
+def test_two_tables_under_one_label_stay_apart(label, caption, page, labels):
+    first = table(["", "Loss"], ["Ours", "0.42"], label=label, caption=f"{label}. Images")
+    second = table(["", "Loss"], ["Ours", "0.58"], label=label, caption=caption, page=page)
+    assert [each.label for each in inventory(first, second).tables] == labels

@@ -23,6 +23,7 @@ from citeark_engine._tables._sections import Sections
 from citeark_engine._tables._texts import bare, is_bracketed, is_number, starts_number
 
 _INTERVAL = re.compile(r"(?<![A-Za-z])(?:CI|IC|CrI|HDI|[Ii]nterval|[Rr]ange)(?![A-Za-z])")
+_MOST_HEADER_ROWS = 6
 
 
 @frozen
@@ -194,7 +195,7 @@ def _values(
             labels = []
             continue
         if is_new_header(row, header, stubs, rest):
-            new = [*new, row] if new and new[-1] is matrix[index - 1] else [row]
+            new = [*new[1 - _MOST_HEADER_ROWS :], row] if new and new[-1] is matrix[index - 1] else [row]
             header = renewed(header, new)
             columns = column_headers(header, stubs, width)
             continue

@@ -9,6 +9,7 @@ from citeark_engine._document import Block, Document, TableContent
 from citeark_engine._understand._sections import with_sections
 
 _LABEL_WORD = re.compile(r"(?i)\b(?:tab(?:le(?:au)?|el+[ae]?|la)?\b\.?|таблица)|表")
+_CONTINUED = re.compile(r"(?i)\bcont(?:inu(?!ous|um|ity)|d?\b)")
 
 
 @define
@@ -59,6 +60,8 @@ def _unique(name: str, suffix: str, taken: set[str]) -> str:
 
 def _continues(parts: TableParts, block: Block, content: TableContent, *, is_next: bool) -> bool:
     last_block, first = parts.blocks[-1][0], parts.blocks[0][1]
-    if not content.caption or content.caption == first.caption or "cont" in content.caption[:40].lower():
+    if not content.caption or content.caption == first.caption or _CONTINUED.search(content.caption[:40]):
         return True
+    if _LABEL_WORD.fullmatch(content.label or ""):
+        return False  # With no number, only its caption tells a table from the next.
     return is_next and block.page is not None and block.page - (last_block.page or 0) <= 1
