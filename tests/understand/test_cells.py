@@ -298,3 +298,7 @@ def test_two_tables_under_one_label_stay_apart(label, caption, page, labels):
     first = table(["", "Loss"], ["Ours", "0.42"], label=label, caption=f"{label}. Images")
     second = table(["", "Loss"], ["Ours", "0.58"], label=label, caption=caption, page=page)
     assert [each.label for each in inventory(first, second).tables] == labels
+
+
+def test_a_count_right_after_a_percentage_is_no_spread():
+    assert [(number.value, number.spread) for number in read("12.5%(40)")] == [("12.5", None), ("40", None)]

@@ -168,7 +168,7 @@ def _spread_of(text: str, main: PrintedNumber, second: PrintedNumber, headers: s
     if says_brackets_hold_no_spread(legend) or header_brackets_hold_no_spread(headers):
         return None
     exponent = short_spread_exponent(main.value, text[main.end], second.value)
-    if exponent is not None and UNREADABLE not in text:
+    if exponent is not None and UNREADABLE not in text and text[main.end - 1] != "%":
         return format(Decimal(second.value).scaleb(exponent), "f")
     if not main.is_integer and not second.is_integer:
         return second.value
