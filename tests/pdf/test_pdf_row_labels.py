@@ -264,3 +264,13 @@ def test_the_number_of_a_page_is_no_label_in_its_sideways_table(tmp_path):
     page.rows(174, [["Model", "Top", "All"], *body], xs=(64, 200, 270))
     page.text(64, 156, "Table 1: Outcomes.")
     assert list(cells(page.read()))[::2] == ["Base | Top", "Wide | Top", "Deep | Top", "Ours | Top"]
+
+
+def test_a_row_that_is_drawn_before_the_first_group_is_in_none(page):
+    page.table(150, [["", "Statistic", "All", "Cases"]], [["", "Count", "65", "42"], *[[]] * 6])
+    for group, name in enumerate(["Age", "Weight"]):
+        page.text(76, 218 + 42 * group, name)
+        rows = [["", label, f"4{group}.{i}", f"5{group}.{i}"] for i, label in enumerate(["Mean", "Low", "High"])]
+        page.rows(204 + 42 * group, rows)
+    found = cells(page.read())
+    assert (found["Count | All"], found["Age / Mean | All"], found["Weight / Mean | All"]) == ("65", "40.0", "41.0")

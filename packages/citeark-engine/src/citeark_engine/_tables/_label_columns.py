@@ -259,7 +259,9 @@ def names_rounds(column: Column, names: Column) -> bool:
 
 def _filled(column: Column, line: int) -> str:
     """The column's text on the line, or the last one above it."""
-    return column.text(max((other for other in column.cells if other <= line), default=min(column.cells)))
+    if line not in column.cells:
+        line = max([other for other in column.cells if other < line] or [min(column.cells)])
+    return column.text(line)
 
 
 def _is_mostly_missing_values(column: Column) -> bool:

@@ -17,8 +17,10 @@ def drawn_groups(labels: list[Label], rows: list[Row]) -> list[Group]:
     if not 0 < len(labels) < len(rows) or (starts := [row.start for row in rows]) != sorted(starts):
         return []
     drawn = [bisect_left(starts, label.runs[0].order) for label in labels]
-    if drawn[0] == 0:
-        return _from_firsts(labels, rows, drawn)
+    groups = _from_firsts(labels, rows, drawn)
+    # Rows before the first label have none, unless it was only typed in the middle one of its rows.
+    if drawn[0] == 0 or (groups and is_centred(groups[0])):
+        return groups
     is_raised = drawn[-1] == len(rows) - 1 and any(
         x.y < rows[min(i, drawn[-1])].y0 for x, i in zip(labels, drawn, strict=True)
     )
