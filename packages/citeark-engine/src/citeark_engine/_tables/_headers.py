@@ -66,7 +66,7 @@ def column_headers(header: Matrix, stubs: Sequence[int], width: int) -> list[tup
         is_unnamed = bool(below) and bool(titles[0].text) and all(map(is_plain_number, below))
         fills = (len(set(below)) < len(below) or is_unnamed) and all(cell.columns == 1 for cell in row)
         if below and not fills and all(cell.columns == 1 for cell in row):
-            titles = _over_blanks(titles, below)
+            titles = _over_blanks(titles, [text * (cell.rows == 1) for cell, text in zip(titles, below, strict=True)])
         title = None
         for index, cell in enumerate(_at_group_starts(titles, below) if fills else titles):
             title = cell if cell.text or not fills or not below[index] else title
