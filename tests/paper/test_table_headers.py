@@ -237,3 +237,11 @@ def test_a_long_stretch_of_header_rows_leaves_only_its_last_few():
     first, last = ([SourceCell(text) for text in row] for row in (("A", "0.1", "0.2"), ("B", "0.3", "0.4")))
     cell = label_grid([words[0], first, *words, last], header_rows=1).cells[-1]
     assert (cell.text, len(cell.column), cell.column[-1]) == ("0.4", 6, words[-1][-1].text)
+
+
+def test_titles_over_only_the_values_open_sections():
+    head, row = ([SourceCell(text) for text in line.split("|")] for line in ("Model|Size|A|B|C", "Net|big|0.1|0.2|0.3"))
+    seen, unseen = ([SourceCell(""), SourceCell(""), SourceCell(text, columns=3)] for text in ("Seen", "Unseen"))
+    other = [SourceCell(text) for text in ("Net", "big", "0.4", "0.5", "0.6")]
+    found = {cell.text: (cell.row[0], cell.column) for cell in label_grid([head, seen, row, unseen, other]).cells}
+    assert (found["0.1"], found["0.6"]) == (("Seen", ("A",)), ("Unseen", ("C",)))

@@ -13,8 +13,10 @@ from citeark_engine._tables._matrix import (
     BRACKETED,
     Matrix,
     SourceCell,
+    distinct,
     inherit,
     is_group_row,
+    is_name,
     is_spread_row,
     lay_out,
     texts_of,
@@ -93,7 +95,7 @@ def label_table(rows: Sequence[Sequence[SourceCell]], *, header_rows: int | None
     used = [index for index in range(len(matrix[0])) if any(row[index].text for row in matrix)]
     matrix = [[row[index] for index in used] for row in matrix]
 
-    depth = header_depth(matrix, header_rows)
+    depth = _widen_titles(matrix, header_depth(matrix, header_rows))
     _join_ranges(matrix, depth)
     _join_bracketed_headers(matrix, depth)
     labels: list[int] = []
@@ -118,6 +120,22 @@ def label_table(rows: Sequence[Sequence[SourceCell]], *, header_rows: int | None
             seen.add(cell)
         grid.append(tuple(shown))
     return LabelledTable(tuple(grid), depth, tuple(labels), tuple(values))
+
+
+def _widen_titles(matrix: Matrix, depth: int) -> int:
+    """Sections' titles may span only the values. The first then passes for a header, so this gives the true depth."""
+
+    def is_title(index: int) -> bool:
+        row, below = matrix[index], matrix[index + 1]
+        is_lone = distinct(row) == [row[-1]] and row[-1].rows == 1 and is_name(row[-1].text)
+        return is_lone and len(row) / 2 < row[-1].columns < len(row) and is_number(below[-1].text)
+
+    titles = [index for index in range(depth, len(matrix) - 1) if is_title(index)]
+    if titles and depth > 1 and is_title(depth - 1):
+        depth -= 1
+        for index in (depth, *titles):
+            matrix[index] = [evolve(matrix[index][-1], columns=len(matrix[index]))] * len(matrix[index])
+    return depth
 
 
 def _join_ranges(matrix: Matrix, depth: int) -> None:

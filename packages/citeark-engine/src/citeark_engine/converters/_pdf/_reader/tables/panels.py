@@ -320,7 +320,7 @@ def _header_without_rule(lines: list[Line], first_data: int, box: _Frame) -> int
 
 
 def _is_group_label(line: Line, above: Line, box: _Frame) -> bool:
-    if len(line.phrases) > 1 or line.y_overlap(above) > 0.1 * line.size or box.share_row(above, line):
+    if len(line.phrases) > 1 or line.y_overlap(above) > 0.1 * line.size:
         return False
     centred = abs(line.x - box.x) < line.size and not reads_on(line.phrases[0].text)
     return centred or _has_stub(line, box)
