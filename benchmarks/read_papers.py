@@ -3,8 +3,9 @@
 python -m benchmarks.read_papers [--papers FOLDER] [--rounds N] [--mineru HOME [--mineru-papers N]]
 
 Every reader is given the papers one at a time in this process, and pays for the processes that it starts, which are
-ended after each round. Times are the best of the interleaved rounds. The targets are judged on processor time,
-children included, which a busy machine disturbs least; the time on the clock is shown beside it.
+ended after each round. The readers take turns paper by paper, so that a machine's slow spells hit them alike, and times
+are the mean of all rounds. The targets are judged on processor time, children included, which a busy machine disturbs
+least; the time on the clock is shown beside it.
 """
 
 import argparse
@@ -38,18 +39,21 @@ def clocks():
     return time.process_time() + children.ru_utime + children.ru_stime, time.perf_counter()
 
 
-def timed(read, papers):
+def timed(read, *paper):
     before = clocks()
-    for paper in papers:
-        read(paper)
-    close_spare()  # A child's time is counted only once it has ended.
+    read(*paper)
     return [end - start for start, end in zip(before, clocks(), strict=True)]
 
 
-def best(readers, papers, rounds):
-    """For each reader, its processor time and its time on the clock."""
-    times = [[timed(read, papers) for read in readers] for _ in range(rounds)]
-    return [[min(clock) for clock in zip(*taken, strict=True)] for taken in zip(*times, strict=True)]
+def totals(readers, papers, rounds):
+    """For each reader, its processor time and its time on the clock in a round. The last is CiteArk."""
+    times = [[] for _ in readers]
+    for _ in range(rounds):
+        for paper in papers:
+            for read, taken in zip(readers, times, strict=True):
+                taken.append(timed(read, paper))
+        times[-1].append(timed(close_spare))  # A child's time is counted only once it has ended.
+    return [[sum(clock) / rounds for clock in zip(*taken, strict=True)] for taken in times]
 
 
 def plain_text(paper):
@@ -88,7 +92,7 @@ def against_mineru(home, papers):
 
     setup_mineru(home, tier="flash")
     converter = MineruConverter(home=home, tier="flash")
-    ours, theirs = best([citeark, lambda paper: converter.convert(paper, images=None, monitor=Monitor())], papers, 1)
+    theirs, ours = totals([lambda paper: converter.convert(paper, images=None, monitor=Monitor()), citeark], papers, 1)
     ratio = theirs[0] / ours[0]
     figure = f"Speed against MinerU's flash tier, {len(papers)} papers"
     measured = f"{ratio:.0f} times ({ours[0]:.1f} s against {theirs[0]:.1f}; clock {theirs[1] / ours[1]:.0f} times)"
@@ -108,14 +112,15 @@ def main():
     pages = sum(len(pypdfium2.PdfDocument(paper)) for paper in papers)
 
     citeark_anew(papers[0])
-    plain, ours, anew = best([plain_text, citeark, citeark_anew], papers, options.rounds)
+    plain, ours = totals([plain_text, citeark], papers, options.rounds)
+    beside, anew = totals([plain_text, citeark_anew], papers, options.rounds)
     times = f"{1000 * ours[0] / pages:.1f} ms a page against {1000 * plain[0] / pages:.1f}"
-    times += f"; clock {ours[1] / plain[1]:.1f} times; {anew[0] / plain[0]:.1f} as a process's first paper"
+    times += f"; clock {ours[1] / plain[1]:.1f} times; {anew[0] / beside[0]:.1f} as a process's first paper"
     met = [at_most("Against PDFium's plain text", ours[0] / plain[0], MOST_TIMES_PDFIUM, "times", times)]
 
     with tempfile.TemporaryDirectory() as folder:
         short, long = (joined(papers, count, Path(folder, f"{count}.pdf")) for count in (pages, 300))
-        once, twice = (best([citeark], [paper], min(options.rounds, 2))[0][0] for paper in (short, long))
+        once, twice = (totals([citeark], [paper], min(options.rounds, 2))[0][0] for paper in (short, long))
         growth = twice / 300 / (once / pages)
         command = [sys.executable, "-c", MEMORY, long, Path(folder, "study")]
         megabytes = float(subprocess.run(command, capture_output=True, check=True).stdout)
