@@ -26,6 +26,10 @@ CASES = {
         pipes("Method|α|Link", "R|5.47|logit", "R|3.32|cloglog"),
         {"R / logit | α": "5.47", "R / cloglog | α": "3.32"},
     ),
+    "a column of metrics stays a label": (
+        pipes("Model|Data|Metric|Score", "A|Iris|Accuracy|80.1", "B|Wine|RMSE|3.2"),
+        {"A / Iris / Accuracy | Score": "80.1", "B / Wine / RMSE | Score": "3.2"},
+    ),
     "ticks": (pipes("Net|Aug|Acc", "A|✓|80", "A|✗|70"), {"A / Aug ✓ | Acc": "80", "A / Aug ✗ | Acc": "70"}),
     "group rows": (
         pipes("Model|Acc|F1", "*Small*||", "A|1|2", "*Large*||", "A|3|4"),
@@ -245,3 +249,9 @@ def test_titles_over_only_the_values_open_sections():
     other = [SourceCell(text) for text in ("Net", "big", "0.4", "0.5", "0.6")]
     found = {cell.text: (cell.row[0], cell.column) for cell in label_grid([head, seen, row, unseen, other]).cells}
     assert (found["0.1"], found["0.6"]) == (("Seen", ("A",)), ("Unseen", ("C",)))
+
+
+def test_a_column_under_two_headers_may_stand_beside_one_under_none():
+    rows = [["Model", "Dev", "", "Test"], ["", "n", "", "F1"], ["A", "12", "7", "0.5"], ["B", "30", "9", "0.6"]]
+    table = label_grid([[SourceCell(text) for text in row] for row in rows], header_rows=2)
+    assert [cell.column for cell in table.cells if cell.row == ("A",)] == [("Dev", "n"), (), ("Test", "F1")]

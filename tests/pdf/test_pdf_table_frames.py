@@ -255,3 +255,12 @@ def test_numbered_references_between_a_pages_rules_are_no_table(page):
     page.rows(169, rows, xs=(76, 300, 380), size=8)
     page.rule(235, 72, 540)
     assert not tables(page.read())
+
+
+def test_two_tables_with_no_number_keep_their_own_captions(page):
+    for y, caption in ((150, "Table. Scores on the first night."), (300, "Table. Doses by ward.")):
+        page.table(y, [["Model", "Dev"]], [["Forest", "82.1"], ["Linear", "71.4"]], caption=caption)
+    assert [table.caption for table in tables(page.read())] == [
+        "Table. Scores on the first night.",
+        "Table. Doses by ward.",
+    ]

@@ -75,7 +75,7 @@ def fewest_labels(labels: list[int], rows: Sequence[tuple[Sequence[str], Mapping
     """As many of `labels` as tell the rows apart. `rows` has each row's sections, and its whole labels by column.
 
     Further words describe a row more than they name it. But a second name stays if it is short, as in `BERT, large`,
-    or follows a mere number, and so do ticks, which say together what a row is.
+    or follows a mere number. So do ticks, which say together what a row is, and the names of what was measured.
     """
     texts = {index: [names[index] for _, names in rows if names.get(index)] for index in labels}
     counts = [
@@ -85,7 +85,11 @@ def fewest_labels(labels: list[int], rows: Sequence[tuple[Sequence[str], Mapping
     first = int(len(labels) > 2 and not texts[labels[0]])  # A column may hold only sections' titles.
     has_second = holds_numbers(texts[labels[first]]) or not _is_longer(texts[labels[first + 1]], 20)
     kept = labels[: max(counts.index(counts[-1]) + 1, first + 1 + has_second)]
-    return [index for index in labels if index in kept or _holds_ticks(texts[index])]
+    return [index for index in labels if index in kept or _holds_ticks(texts[index]) or _holds_metrics(texts[index])]
+
+
+def _holds_metrics(texts: list[str]) -> bool:
+    return not _is_longer(texts, 20) and sum(_names_result([text]) for text in texts[:20]) > len(texts[:20]) / 2
 
 
 def _holds_ticks(texts: list[str]) -> bool:
@@ -186,7 +190,7 @@ def _is_setting(index: int, columns: Sequence[Column], headers: list[list[str]])
     listed = 1 < len(set(texts)) <= len(texts) / 3 and all(", " in text for text in texts)
     if not listed and not all(len(bare(text).lstrip("0.,")) < 6 and "±" not in text for text in texts):
         return False
-    if len(headers[index]) > 1 and headers[index][0] == headers[index + 1][0] and headers[index][:1] != headers[0][:1]:
+    if len(headers[index]) > 1 and headers[index + 1][:1] == headers[index][:1] != headers[0][:1]:
         return False
     rows = max(len(other.cells) for other in columns[index + 1 :] if other.numeric)
     dense_next = len(columns[index + 1].cells) > len(column.cells)

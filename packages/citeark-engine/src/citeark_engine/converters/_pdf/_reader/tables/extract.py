@@ -118,7 +118,9 @@ class TableReader:
             # A caption under a long table comes only with its last part.
             if last and last.label is None and caption.y > region.y1 and _follows(last, sheet, region):
                 last.name(caption.label, plain(caption.lines))
-            carries_on = last is not None and last.label == caption.label
+            # With no number, only its caption tells a table from the next.
+            is_same = " " in caption.label or caption.continued or (last and last.caption == plain(caption.lines))
+            carries_on = last is not None and last.label == caption.label and bool(is_same)
         else:
             carries_on = last is not None and (_follows(last, sheet, region) or _is_under(last, sheet, region))
         sibling = None if caption else shared_caption(region, pairs, captions, sheet, self._body)
