@@ -1,9 +1,10 @@
-"""How well a PDF's tables are read, against the same paper's JATS or LaTeX.
+"""How well a PDF's tables are read, against the same paper's JATS, LaTeX or Word file.
 
 python -m benchmarks.read_headers FOLDER [--misses]
 
-FOLDER has one folder a paper, with `paper.pdf` and `paper.xml` or `paper.tex`. The known answers are what CiteArk reads
-from that source, so this tests layout and glyphs alone. Labels are compared as in `../shared/tools/score_numbers.py`.
+FOLDER has one folder a paper, with `paper.pdf` and `paper.xml`, `.tex` or `.docx`. The known answers are what
+CiteArk reads from that source, so this tests layout and glyphs alone. Labels are compared as in
+`../shared/tools/score_numbers.py`.
 """
 
 import argparse
@@ -23,12 +24,13 @@ from citeark_engine._understand import inventory_of
 from citeark_engine.converters import converter_named
 
 LEAST_LABELLED, MOST_SILENT, SAME_LABEL, FEWEST_CELLS = 0.93, 1, 0.5, 10
+SOURCES = (".xml", ".tex", ".docx")
 DOUBTS = {"doubtful_header", "unreadable_glyph"}
 NUMBER = re.compile(r"\d[\d.,]+\d")
 
 
 def inventory(path):
-    kind = {".pdf": "pdf", ".xml": "jats", ".tex": "latex"}[path.suffix]
+    kind = {".pdf": "pdf", ".xml": "jats", ".tex": "latex", ".docx": "word"}[path.suffix]
     return inventory_of(converter_named(kind).convert(path, images=None, monitor=Monitor()))
 
 
@@ -133,7 +135,7 @@ def main():
     options = parser.parse_args()
     scores = []
     for pdf in sorted(options.papers.glob("*/paper.pdf")):
-        source = next((path for end in (".xml", ".tex") if (path := pdf.with_suffix(end)).exists()), None)
+        source = next((path for end in SOURCES if (path := pdf.with_suffix(end)).exists()), None)
         if source and len(known := known_cells(source, pdf)) >= FEWEST_CELLS:
             counts, missed, silent = score(known, cells_of(pdf))
             scores.append(counts)
