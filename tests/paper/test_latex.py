@@ -222,3 +222,12 @@ def test_a_regression_tables_last_rows_are_its_notes(read):
     found = inventory_of(read("latex", paper(source)))
     assert [m.value for m in found.measurements if m.kind == "table"] == ["0.5", "0.6"]
     assert found.tables[0].notes == "Note: *p < 0.1"
+
+
+def test_the_computer_societys_tables_have_arabic_numbers(read):
+    source = paper(table("a"), style="IEEEtran").replace("{IEEEtran}", "[10pt,journal,compsoc]{IEEEtran}")
+    assert [block.table.label for block in read("latex", source).blocks if block.table] == ["Table 1"]
+
+
+def test_of_stacked_scripts_the_lowered_comes_first(read):
+    assert prose(read("latex", paper("Both $b^k_1$ and $b_1^k$."))) == ["Both b_{1}^{k} and b_{1}^{k}."]

@@ -212,3 +212,19 @@ def test_a_title_over_every_column_is_no_header(page):
     for y in (160, 192, 226):
         page.rule(y)
     assert {cell.column for cell in tables(page.read())[0].cells} == {("Dev",), ("Test",), ("Time",)}
+
+
+def test_rows_under_a_title_among_the_inner_labels_are_in_doubt(page):
+    body = [["Lee", "Scans", "91.5"], ["", "Films", "92.5"], ["", "Two classes"], ["", "Slides", "93.5"]]
+    page.table(150, [["Study", "Data", "Score"]], [*body, ["Roy", "Scans", "94.5"], ["", "Films", "95.5"]])
+    assert {"94.5", "95.5"} <= doubted(page.read())
+
+
+def test_labels_that_an_upright_line_parts_in_some_rows_are_in_doubt(page):
+    names = ["All of the patients", "", "", "Those in hospital", "Those at their homes", "Those over sixty"]
+    page.table(150, [["Group", "Score"]], [[]] * 6)
+    for index, name in enumerate(names):
+        parts = {1: ["Type A", "First"], 2: ["", "Second"]}.get(index, [name, ""])
+        page.rows(190 + 14 * index, [[*parts, f"{index}.5"]], xs=(76, 120, 200))
+    page.canvas.line(114, 792 - 194, 114, 792 - 222)
+    assert {"1.5", "2.5"} <= doubted(page.read())

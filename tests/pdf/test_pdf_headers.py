@@ -293,3 +293,37 @@ def test_numbered_titles_and_their_indented_labels_are_one_column(page):
     body = [["1"], ["    1", "0.31", "0.62"], ["    2", "0.35", "0.61"], ["2"], ["    1", "1.25", "2.50"]]
     page.table(150, [["Floor/room", "Least", "Most"]], body)
     assert cells(page.read())["2 / 1 | Most"] == "2.50"
+
+
+def test_an_analysis_of_variance_under_a_table_has_its_own_header(page):
+    body = [["Low", "4.1", "0.3"], ["High", "5.2", "0.4"], ["Source", "SS", "MS"], ["Dose", "12.6", "6.3"]]
+    page.table(150, [["Group", "Yield", "Error"]], [*body, ["Residual", "8.4", "0.7"]])
+    assert cells(page.read())["Dose | MS"] == "6.3"
+
+
+def test_counts_and_shares_under_other_statistics_have_their_own_header(page):
+    body = [["Age", "18-64", "41.5"], ["Staff", "3-124", "17.2"], ["", "Number", "%"], ["Urban", "66", "55"]]
+    page.table(150, [["", "Range", "Mean"]], [*body, ["Rural", "54", "45"]])
+    found = cells(page.read())
+    assert (found["Staff | Mean"], found["Urban | Number"], found["Rural | %"]) == ("17.2", "66", "45")
+
+
+def test_a_remark_under_the_rule_finishes_the_last_header(page):
+    body = [["", "", "(at rest)"], ["Base", "0.61", "12.5"], ["Ours", "0.42", "19.3"]]
+    page.table(150, [["Model", "Loss", "Time per step"]], body)
+    assert cells(page.read())["Ours | Time per step / (at rest)"] == "19.3"
+
+
+def test_upright_lines_that_stop_under_the_names_of_groups_bound_them(page):
+    xs = (76, 155, 184, 215, 264, 295, 344)
+    page.text(72, 140, "Table 1: Outcomes.")
+    for x, name in ((220, "Input"), (300, "Output")):
+        page.text(x, 160, name, centred=True)
+    page.rows(172, [["Model", "Runs", "Size", "Rate", "Loss", "Gain", "Time"]], xs)
+    page.rule(176, 72, 380)
+    page.rows(188, [[name, *(f"{n}.{i}" for i in range(1, 7))] for n, name in enumerate(("Base", "Ours", "Wide"))], xs)
+    for x in (180, 260, 340):
+        page.canvas.line(x, 792 - 163, x, 792 - 220)
+    found = [name for name in cells(page.read()) if name.startswith("Ours")]
+    groups = ["Runs", "Input / Size", "Input / Rate", "Output / Loss", "Output / Gain", "Time"]
+    assert found == [f"Ours | {name}" for name in groups]

@@ -274,3 +274,24 @@ def test_a_row_that_is_drawn_before_the_first_group_is_in_none(page):
         page.rows(204 + 42 * group, rows)
     found = cells(page.read())
     assert (found["Count | All"], found["Age / Mean | All"], found["Weight / Mean | All"]) == ("65", "40.0", "41.0")
+
+
+def test_a_title_may_end_in_a_hyphen(page):
+    body = [["2-O-"], ["Ara-1", "10.5"], ["Ara-2", "11.5"], ["6-O-"], ["Xyl-1", "12.5"], ["Xyl-2", "13.5"]]
+    page.table(150, [["Position", "Shift"]], body)
+    assert cells(page.read())["6-O- / Xyl-2 | Shift"] == "13.5"
+
+
+def test_a_title_in_a_loose_table_is_no_line_of_the_label_above(page):
+    page.table(150, [["Group", "Odds", "Cases"]], [[]] * 9)
+    rows = [
+        ["Total", "1.1", "90"],
+        ["Matched", "1.2", "80"],
+        ["Region"],
+        ["North", "1.3", "50"],
+        ["South", "1.4", "40"],
+    ]
+    for y, row in zip((190, 210, 227, 247, 267), rows, strict=True):
+        page.rows(y, [row])
+    found = cells(page.read())
+    assert (found["Matched | Odds"], found["Region / South | Odds"]) == ("1.2", "1.4")

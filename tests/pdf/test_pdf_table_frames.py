@@ -264,3 +264,37 @@ def test_two_tables_with_no_number_keep_their_own_captions(page):
         "Table. Scores on the first night.",
         "Table. Doses by ward.",
     ]
+
+
+def test_a_table_that_says_so_goes_on_in_the_next_column_above_other_text(tmp_path):
+    page = Drawn(tmp_path / "paper.pdf")
+    text = ["we compare the conditions under the same protocol and"]
+    page.lines(72, 72, text * 12)
+    page.table(230, HEAD, FIRST, xs=(76, 160, 230), right=290)
+    page.lines(72, 330, text * 25)
+    page.text(320, 72, "(Continued from previous column)")
+    page.table(
+        70, HEAD, [["Wide", "0.35", "11.8"], ["Deep", "0.29", "17.4"]], caption="", xs=(324, 408, 478), right=538
+    )
+    page.lines(320, 174, text * 38)
+    found = {(table.label, cell.text) for table in tables(page.read()) for cell in table.cells}
+    assert {("Table 1", "19.3"), ("Table 1", "17.4")} <= found
+
+
+def test_the_shading_of_all_rows_in_one_shape_makes_no_plot(page):
+    shading = page.canvas.beginPath()
+    for row in range(0, 10, 2):
+        shading.roundRect(72, 792 - 194 - 14 * row, 328, 14, 2)
+    page.canvas.setFillGray(0.9)
+    page.canvas.drawPath(shading, stroke=0, fill=1)
+    page.canvas.setFillGray(0)
+    page.table(150, HEAD, [[f"Site {name}", f"0.{n}1", f"1{n}.5"] for n, name in enumerate("ABCDEFGHIJ")], caption="")
+    assert cells(page.read())["Site J | Time"] == "19.5"
+
+
+def test_a_chart_beside_a_table_is_no_part_of_it(page):
+    page.table(150, HEAD, FIRST + SECOND, xs=(76, 150, 210), right=260)
+    bars = [["Share", "Spring", "Autumn"], ["North", "35", "45"], ["South", "55", "65"]]
+    page.table(150, bars[:1], bars[1:], caption="", xs=(334, 400, 460), right=520)
+    page.text(330, 232, "Figure 1: Shares by season.")
+    assert {cell.column[-1] for table in tables(page.read()) for cell in table.cells} == {"Loss", "Time"}

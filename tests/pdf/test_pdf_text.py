@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 from citeark_engine._document import UNREADABLE
-from tests.support.drawn_pdfs import HEIGHT, SENTENCE, Drawn, raw_pdf, read, texts
+from tests.support.drawn_pdfs import HEIGHT, SENTENCE, Drawn, raw_pdf, read, tables, texts
 
 TIMES = "/Subtype /Type1 /BaseFont /Times-Roman"
 
@@ -266,3 +266,23 @@ def test_a_running_head_needs_no_gap_under_it(tmp_path):
         page.lines(72, 72, [f"{word} {SENTENCE}"] * 8)
         page.next_page()
     assert texts(page.read(), "margin") == ["Journal of Oils 14 (1): 131-137"] * 4
+
+
+@pytest.mark.parametrize(
+    ("drawn", "text"),
+    [("(`e, `u) and p`ere", "(è, ù) and père"), ("`alpha` or `a level' only", "`alpha` or `a level' only")],
+    ids=["accents", "quotations"],
+)
+def test_a_grave_accent_joins_the_letter_after_it(page, drawn, text):
+    page.table(150, [["Sound", "Count"]], [[drawn, "46"], ["Others", "30"]])
+    assert tables(page.read())[0].cells[0].row == (text,)
+
+
+@pytest.mark.parametrize("scripts", [(("1", 2), ("k", -4)), (("k", -4), ("1", 2))], ids=["lowered", "raised"])
+def test_of_stacked_scripts_the_lowered_comes_first(page, scripts):
+    page.table(150, [["Term", "Mode"]], [["Slope", "0.5"], []])
+    end = page.text(76, 204, "b")
+    for text, drop in scripts:
+        page.text(end, 204 + drop, text, size=7)
+    page.text(200, 204, "0.7")
+    assert tables(page.read())[0].cells[1].row == ("b_{1}^{k}",)

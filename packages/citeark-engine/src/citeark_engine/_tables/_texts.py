@@ -55,6 +55,11 @@ def holds_numbers(texts: list[str]) -> bool:
     return sum(map(is_number, texts)) >= 0.5 * len(texts) > 0
 
 
+def lowered_first(text: str) -> str:
+    """A symbol's stacked scripts in MathML's order, whichever was typed or drawn first."""
+    return re.sub(r"(?<=[^\W\d]|\})(\^\{[^{}]*\})(_\{[^{}]*\})", r"\2\1", text) if "}_{" in text else text
+
+
 def are_bins(texts: list[str]) -> bool:
     """Whether they are ranges, each of which starts where the last ends."""
     ends = [match.groups() for match in map(_BIN, texts) if match]

@@ -2,6 +2,8 @@
 
 import re
 
+from citeark_engine._tables._texts import lowered_first
+
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\xad\u200b\u2060-\u2064\ufeff]")
 # A thin or no-break space between digits separates thousands, which a plain space does not say.
 _SPACES = re.compile(r"(?!(?<=\d)[\xa0\u2009\u202f]\d{3}(?!\d))\s+")
@@ -13,7 +15,7 @@ _PADDING = re.compile("(?<=[0-9])\x0e[^\x0f]*\x0f|\x0e[^\x0f]*\x0f(?=[-−.]?[0-
 def one_line(text: str) -> str:
     text = _PADDING.sub("", text) if "\x0e" in text else text
     text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺]+", lambda run: raised(run[0].translate(_SUPERSCRIPTS)), text)
-    return _SPACES.sub(" ", _INVISIBLE.sub("", text)).strip()
+    return lowered_first(_SPACES.sub(" ", _INVISIBLE.sub("", text)).strip())
 
 
 def in_colour(text: str, colour: str) -> str:

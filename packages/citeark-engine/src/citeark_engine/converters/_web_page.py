@@ -28,7 +28,7 @@ class HtmlConverter:
 
     @property
     def identity(self) -> str:
-        return "html/5"
+        return "html/6"
 
     def convert(self, paper: Path, *, images: Path | None, monitor: Monitor) -> Document:
         monitor.raise_if_cancelled()

@@ -5,6 +5,8 @@ import unicodedata
 from bisect import bisect_left
 from operator import attrgetter
 
+from citeark_engine._tables._texts import lowered_first
+
 from .shapes import Run, Word
 
 RUN_GAP = 0.8
@@ -16,6 +18,8 @@ _ACCENTS = dict(
 _ACCENTED = f"([{''.join(_ACCENTS)}])([A-Za-zıα-ω])"
 # In a formula the accent may come after its letter, and is raised over a capital.
 _ACCENT_AFTER = r"([A-Za-zα-ω])(?:([ˆ˜¯])(?![A-Za-zıα-ω])|\^\{([ˆ˜¯])\})"
+# The grave is also a plain character, which opens a quotation or code that something closes.
+_GRAVE = r"(`)([AEIOUaeiou])(?![^`]*[`'’](?!\w))"
 # Some fonts name their small capitals S and I after the long s and the dotless i, which share those capitals.
 _SMALL_CAPITAL = r"(?<=[A-Z])[ſı]+(?![a-z])|[ſı]+(?=[A-Z])"
 _THIN_SPACES = re.compile("[\u2000-\u200a\u202f]{2,}")
@@ -131,6 +135,8 @@ def _spell(chain: _Chain) -> list[Word]:
             words.append(word)
             continue
         mark = _script(piece, base, size)
+        if not mark and open_mark == "_" and piece.size < 0.6 * size:
+            mark = "^"  # What is raised within lowered text comes back to the line.
         if mark:
             if word and mark == open_mark:
                 word.text = f"{word.text[:-1]}{' ' if gap > 0.2 * size else ''}{piece.text}}}"
@@ -153,6 +159,12 @@ def _spell(chain: _Chain) -> list[Word]:
             word.x1 = piece.x1
         open_mark = mark
     for word in words:
+        if "}_{" in word.text:
+            word.text = lowered_first(word.text)
+        if "`" in word.text and not word.font.mono:
+            rest = " ".join(other.text for other in words[words.index(word) :])
+            if re.search(_GRAVE, rest):
+                word.text = re.sub(_GRAVE, _compose, word.text)
         if not word.text.isascii():
             word.text = _THIN_SPACES.sub("\u2009", word.text).replace("^{◦}", "°").replace("^{∘}", "°")
             if not _ACCENTS.keys().isdisjoint(word.text):

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from citeark_engine._tables._texts import is_bracketed, is_unfinished, reads_on
 
-from ..shapes import Run
+from ..shapes import Rect, Run
 from .cells import printed
 from .columns import Column
 from .drawn_order import drawn_as_one
@@ -18,10 +18,17 @@ _FEW = 0.1
 """Misreadings come by the table: if more than this share of its rows are in doubt, all are."""
 
 
-def doubtful_rows(rows: list[Row], body: list[Line]) -> set[Row]:
+def doubtful_rows(rows: list[Row], body: list[Line], walls: list[Rect]) -> set[Row]:
     doubted = _drawn_among_others([row for row in rows if not row.floats]) | _with_cut_cells(rows, body)
-    doubted.update(filter(_joins_labels, rows))
+    doubted.update(row for row in rows if row.is_doubtful or _joins_labels(row))
+    doubted.update(row for wall in walls for row in rows if wall.y0 < row.y < wall.y1)
     return set(rows) if len(doubted) > max(1, _FEW * len(rows)) else doubted
+
+
+def walls_in_labels(labels: list[Column], uprights: list[Rect]) -> list[Rect]:
+    """Upright lines that part what was read as one label, as where only some rows have a group's name beside them."""
+    pairs = [pair for column in labels for cell in column.cells.values() if cell[1:] for pair in pairwise(cell)]
+    return [up for up in uprights if any(a.x < up.x0 < b.x and up.y0 < b.y < up.y1 for a, b in pairs)]
 
 
 def headless_columns(columns: list[Column], labels: list[int], head: list[Line]) -> set[int]:

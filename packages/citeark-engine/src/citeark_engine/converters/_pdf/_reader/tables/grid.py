@@ -19,7 +19,7 @@ from ..shapes import Rect, Run, Sheet, around, copy
 from ..text import Json, located, plain
 from .banners import under_banner
 from .columns import Column, find_columns
-from .doubts import doubtful_rows, headless_columns
+from .doubts import doubtful_rows, headless_columns, walls_in_labels
 from .fractions import with_fractions_whole
 from .headers import HeaderReader
 from .labels import RowLabeller
@@ -218,7 +218,9 @@ class Grid:
         cells = []
         placed: dict[int, int] = {}
         sections: list[str] = []
-        doubted = {row for part in self._parts for row in doubtful_rows([r for r in part if r.cells], self._body)}
+        walls = walls_in_labels([self.columns[index] for index in self.labels], self.uprights)
+        filled = ([row for row in part if row.cells] for part in self._parts)
+        doubted = {row for rows in filled for row in doubtful_rows(rows, self._body, walls)}
         unsure = self._doubtful | headless_columns(self.columns, self.labels, self.panel.head)
         for row in sorted(self.rows, key=lambda row: row.index):
             if row.index not in placed:

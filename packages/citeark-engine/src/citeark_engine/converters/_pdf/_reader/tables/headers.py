@@ -189,6 +189,8 @@ class HeaderReader:
 
     def _choices(self, phrase: Run, row: list[Run], its_round: Span | None) -> list[tuple[Span, float]]:
         """Stretches that the header may span, each with how badly it fits, in multiples of the text's size."""
+        if walled := self._walled_group(phrase, row):
+            return [(walled, -5)]
         drawn = self._drawn_span(phrase, row)
         if drawn and (drawn[0] < drawn[1] or self._uprights[1:] or not self._stacks[drawn[0]]):
             return [(drawn, -5)]
@@ -334,6 +336,18 @@ class HeaderReader:
         start = self._extents[first - 1].x1 if first > 1 else left.x0
         in_cells = min(abs(x - (left.x0 + end) / 2), abs(x - (start + right.x1) / 2)) / size
         return min(centred, in_cells + 1, 2 * flush_left + 0.5, 2 * flush_right + 1.2)
+
+    def _walled_group(self, phrase: Run, row: list[Run]) -> Span | None:
+        """Upright lines that part groups may stop under the groups' names, each of which is centred between two."""
+        if len(row) < 2 or len(self._uprights) < 3:
+            return None
+        walls = sorted(up.x0 for up in self._uprights if phrase.y < up.y0 < _foot(phrase) + phrase.size)
+        boxes = [Rect(left, 0, right, 0) for left, right in pairwise(walls)]
+        groups = [self._inside(box) for box in boxes]
+        if len(boxes) != len(row) or any(abs(box.x - name.x) > 2 for box, name in zip(boxes, row, strict=True)):
+            return None
+        own = groups[row.index(phrase)]
+        return (own[0], own[-1]) if len(own) > 1 else None
 
     def _drawn_span(self, phrase: Run, row: list[Run]) -> Span | None:
         """The columns over a short rule under the header, or between the upright lines beside it."""

@@ -43,8 +43,12 @@ class RowLabeller:
     def label(self) -> None:
         """Sets `labels` and `sections` on every row, and adds a row for each value that spans several."""
         labels = {index: self._labels(index) for index in self._columns}
+        inner: set[str] = set()
         for index in labels:
             sections = [label for label in labels[index] if self._is_section(label, index, labels)]
+            outermost = labels[min(labels)]
+            if index != min(labels) and sections and outermost and outermost[0].y < sections[0].y:
+                inner.update(title.text for title in sections if abs(title.x0 - self._columns[index].x0) < 1)
             labels[index] = [label for label in labels[index] if label not in sections]
             if len(sections) != 1 or not _keeps_to_alphabet(sections[0], labels[index]):
                 self._sections += [section for section in sections if not _is_empty_row(section, labels[index])]
@@ -65,6 +69,9 @@ class RowLabeller:
                 cuts += [(a.y1 + b.y0) / 2 for a, b in changes]
         nest_rows(self._rows, self._sections, self._own, self._columns)
         end_last_section(self._rows, self._rules, self._spaced)
+        # A title among the inner labels may head its own group, all that follows, or nothing.
+        for row in self._rows if inner else ():
+            row.is_doubtful = not inner.isdisjoint(row.sections)
         if len(labels) > 1:
             repeat_dittos(self._rows, min(labels))
         for row in self._all_rows:
@@ -115,7 +122,8 @@ class RowLabeller:
             return upper is lower
         continues = is_unfinished(above.text) or (reads_on(run.text) and not self._all_read_on(index))
         # Where wrapped cells are drawn whole, lines that are drawn apart need more than their spacing to be one.
-        parted = run.order > above.order + 1 and (by_cell or is_number(above.text))
+        is_loose = run.base - above.base > 1.6 * run.size
+        parted = run.order > above.order + 1 and (by_cell or is_loose or is_number(above.text))
         tight = run.base - above.base < 0.9 * self._pitch and not parted
         if upper and lower:
             is_word = not is_number(run.text) or run.text.count(")") > run.text.count("(")
@@ -128,6 +136,8 @@ class RowLabeller:
         if not upper and not lower:
             return tight or continues or self._straddle(above, run) or (by_cell and full and not parted)
         if lower:
+            # A title may end in a hyphen, as a prefix of the names under it.
+            continues = continues and not (above.text[-1] == "-" and run.text[0].isupper())
             return (tight or (continues and not _is_set_in(run, above))) and not above.text.endswith(":")
         if following and not self._row_at(following) and self._straddle(run, following):
             return False

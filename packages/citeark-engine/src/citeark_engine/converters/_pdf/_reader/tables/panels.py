@@ -217,6 +217,8 @@ def _header_length(lines: list[Line], ruled: list[bool], box: _Frame) -> int:
         return end + _header_without_rule(lines[end:], first_data - end, box)
     if all(len(line.phrases) == 1 for line in lines[:end]) and end == first_data < count - 1:
         return end + (_names_columns(lines[end]) and not _names_columns(lines[end + 1]))
+    if end < first_data < count and _finishes_header(lines[end], lines[end - 1], box):
+        return end + 1
     while end < min(first_data, count - 1, 8):
         # The end of the header over the labels may stand lower than a rule that leaves it out.
         index = end + (len(lines[end].phrases) == 1 and lines[end].y_overlap(lines[end - 1]) > -0.2 * lines[end].size)
@@ -226,6 +228,13 @@ def _header_length(lines: list[Line], ruled: list[bool], box: _Frame) -> int:
             break
         end = index + 1
     return end
+
+
+def _finishes_header(line: Line, header: Line, box: _Frame) -> bool:
+    """Whether it is a remark in brackets that is drawn with one column's header, and flush with it."""
+    own, above = line.phrases[0], header.phrases[-1]
+    is_next = len(line.phrases) == 1 and own.order == above.order + 1 and abs(own.x0 - above.x0) < 1
+    return is_next and is_bracketed(own.text) and not _has_stub(line, box)
 
 
 def _adds_to_header(lines: list[Line], index: int, first_data: int) -> bool:
@@ -337,6 +346,12 @@ def _comes_again(header: Line, line: Line, ruled: bool) -> bool:
     return not is_number(corner) and (renamed or (values == names and len(set(names)) > 3))
 
 
+def _names_counts(line: Line) -> bool:
+    """Whether it is `n` and `%`, once or for each group."""
+    texts = [phrase.text for phrase in line.phrases]
+    return texts[1::2] == ["%"] * len(texts[::2]) and all(text[0] in "Nn" for text in texts[::2])
+
+
 def _next_header(lines: list[Line], ruled: list[bool], top: int, split: int, box: _Frame) -> int:
     """Where a new header starts in the midst of the body, or the end of the lines."""
     known = {phrase.text for line in lines[top:split] for phrase in line.phrases}
@@ -354,6 +369,8 @@ def _next_header(lines: list[Line], ruled: list[bool], top: int, split: int, box
         names = (ruled[index + 1] and _names_columns(line)) if line.is_data else line.words > wordy + 1
         if names and _is_lettered(lines[index - 1]) and index - 1 > data[0]:
             return index - 1
+        if not line.is_data and _names_counts(line) and not _has_stub(line, box) and lines[index - 1].is_data:
+            return index
         again = line.is_data and any(_comes_again(header, line, ruled[index + 1]) for header in numeric)
         if not again and (line.is_data or line.words < max(2, wordy + 1)):
             continue

@@ -22,6 +22,7 @@ class Row(Rect):
         self.cells = {column: run.lines[:] if isinstance(run, Cell) else [run] for column, run in cells.items()}
         self.floats = False
         """Whether it is a value that stands for several rows."""
+        self.is_doubtful = False
         self.labels: dict[int, str] = {}
         self.own_labels: list[list[Run]] = []
         """The lines of each label that stands for this row alone."""
