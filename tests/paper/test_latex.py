@@ -231,3 +231,4 @@ def test_the_computer_societys_tables_have_arabic_numbers(read):
 
 def test_of_stacked_scripts_the_lowered_comes_first(read):
     assert prose(read("latex", paper("Both $b^k_1$ and $b_1^k$."))) == ["Both b_{1}^{k} and b_{1}^{k}."]
+    assert prose(read("latex", paper("Its $R^2_{adj}$."))) == ["Its R^{2}_{adj}."]

@@ -10,6 +10,7 @@ from itertools import pairwise
 UNDERLINED = {"<": "≤", ">": "≥", "+": "±"}
 """What authors mean by these signs when they underline them."""
 _SCRIPT = re.compile(r"[\^_]\{[^}]*\}")
+_STACK = r"(?<=[^\W\d]|\})(?!(?<=[Rr])\^\{2\})(\^\{[^{}]*\})(_\{[^{}]*\})"
 _NUMBER_START = re.compile(r"[(\[{]? ?[<>≤≥≈~∼±=$€£↑↓⩽⩾]{0,2} ?[-+−–‐‑‒—\ufffd]? ?[.,·]?\d").match
 _USUAL = re.compile(r"\(?[-−]?\d+(?:[.,]\d+)?%?\)?(?: [(±] ?\d+(?:[.,]\d+)?%?\)?)?").fullmatch
 """Most values, which need no closer look."""
@@ -56,8 +57,8 @@ def holds_numbers(texts: list[str]) -> bool:
 
 
 def lowered_first(text: str) -> str:
-    """A symbol's stacked scripts in MathML's order, whichever was typed or drawn first."""
-    return re.sub(r"(?<=[^\W\d]|\})(\^\{[^{}]*\})(_\{[^{}]*\})", r"\2\1", text) if "}_{" in text else text
+    """A symbol's stacked scripts in MathML's order, whichever was typed or drawn first. R² is one name."""
+    return re.sub(_STACK, r"\2\1", text) if "}_{" in text else text
 
 
 def are_bins(texts: list[str]) -> bool:

@@ -159,8 +159,6 @@ def _spell(chain: _Chain) -> list[Word]:
             word.x1 = piece.x1
         open_mark = mark
     for word in words:
-        if "}_{" in word.text:
-            word.text = lowered_first(word.text)
         if "`" in word.text and not word.font.mono:
             rest = " ".join(other.text for other in words[words.index(word) :])
             if re.search(_GRAVE, rest):
@@ -172,6 +170,8 @@ def _spell(chain: _Chain) -> list[Word]:
                 word.text = re.sub(_ACCENTED, _compose, word.text)
             if "ſ" in word.text or "ı" in word.text:
                 word.text = re.sub(_SMALL_CAPITAL, lambda match: match[0].upper(), word.text)
+        if "}_{" in word.text:
+            word.text = lowered_first(word.text)
     return _join_thousands(words, after_thin_comma) if after_thin_comma else words
 
 
