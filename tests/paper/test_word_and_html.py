@@ -200,3 +200,11 @@ def test_an_underlined_sign_in_word_is_another_sign(read):
     line = '<w:u w:val="single"/>'
     body = p("Those ", r("&gt;", line), "65 had 4.1 ", r("+", line), " 0.3, and ", r("&lt;2", line), " left.")
     assert read("word", docx(body)).blocks[0].text == "Those ≥65 had 4.1 ± 0.3, and <2 left."
+
+
+@pytest.mark.parametrize("marks", ["000", "100", "111"], ids=["Google Docs", "with a header", "all marked"])
+def test_a_word_table_keeps_its_rows_however_they_are_marked(read, cells, marks):
+    rows = [("Model", "AUC"), ("Forest", "0.81"), ("Linear", "0.70")]
+    table = "".join(tr(*row, layout=f'<w:tblHeader w:val="{mark}"/>') for row, mark in zip(rows, marks, strict=True))
+    document = read("word", docx(f"<w:tbl>{table}</w:tbl>"))
+    assert cells(document) == {"Forest | AUC": "0.81", "Linear | AUC": "0.70"}

@@ -86,6 +86,9 @@ def _is_header_short(rows: Sequence[Sequence[SourceCell]], table: LabelledTable)
 
 def label_table(rows: Sequence[Sequence[SourceCell]], *, header_rows: int | None = None) -> LabelledTable:
     """`rows` leave out the places that a span covers, as in HTML. `header_rows` is what the markup says, if it does."""
+    if len(rows) > 1 and all(cell.is_header for row in rows for cell in row):
+        # Authors mark the whole table as a header, which then says nothing of where that ends.
+        rows = [[evolve(cell, is_header=False) for cell in row] for row in rows]
     matrix = lay_out(rows)
     if header_rows is not None:
         header_rows = sum(any(cell.text for cell in row) for row in matrix[:header_rows]) or None

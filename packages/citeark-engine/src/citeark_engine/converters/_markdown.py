@@ -41,7 +41,7 @@ class MarkdownConverter:
 
     @property
     def identity(self) -> str:
-        return "markdown/7"
+        return "markdown/8"
 
     def convert(self, paper: Path, *, images: Path | None, monitor: Monitor) -> Document:
         monitor.raise_if_cancelled()

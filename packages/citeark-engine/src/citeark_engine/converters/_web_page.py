@@ -28,7 +28,7 @@ class HtmlConverter:
 
     @property
     def identity(self) -> str:
-        return "html/6"
+        return "html/7"
 
     def convert(self, paper: Path, *, images: Path | None, monitor: Monitor) -> Document:
         monitor.raise_if_cancelled()

@@ -40,7 +40,7 @@ class WordConverter:
 
     @property
     def identity(self) -> str:
-        return "word/5"
+        return "word/6"
 
     def convert(self, paper: Path, *, images: Path | None, monitor: Monitor) -> Document:
         monitor.raise_if_cancelled()

@@ -46,6 +46,10 @@ def _value(element: Element | None, default: str = "") -> str:
     return values[0] if values else default
 
 
+def _is_on(switch: Element | None) -> bool:
+    return switch is not None and _value(switch) not in ("0", "false", "off")
+
+
 def _replace(element: Element, tag: str, text: str | None = None) -> None:
     element.clear()
     element.tag, element.text = tag, text
@@ -92,8 +96,7 @@ def _drop_unseen(paragraph: Element, w: str) -> None:
     """Hidden and doubly struck text, and white text beside other text, as pads a number."""
 
     def is_on(run: Element, name: str) -> bool:
-        switch = run.find(f"{w}rPr/{w}{name}")
-        return switch is not None and _value(switch) not in ("0", "false", "off")
+        return _is_on(run.find(f"{w}rPr/{w}{name}"))
 
     runs = [run for run in paragraph.iter(f"{w}r") if (run.findtext(f"{w}t") or "").strip()]
     white = [run for run in runs if _value(run.find(f"{w}rPr/{w}color")).upper() == "FFFFFF"]
@@ -104,6 +107,10 @@ def _drop_unseen(paragraph: Element, w: str) -> None:
 
 def _show_layout(row: Element, w: str) -> None:
     """A row that starts further right gets an empty cell, and an indented label the spaces that say so."""
+    # Google Docs says of every row that it is no header, and mammoth sees only that something is said.
+    for mark in row.iterfind(f"{w}trPr/{w}tblHeader"):
+        if not _is_on(mark):
+            mark.tag = f"{w}cantSplit"
     if (skipped := _value(row.find(f"{w}trPr/{w}gridBefore"))).isdecimal() and int(skipped):
         cell = Element(f"{w}tc")
         SubElement(SubElement(cell, f"{w}tcPr"), f"{w}gridSpan", {f"{w}val": skipped})
