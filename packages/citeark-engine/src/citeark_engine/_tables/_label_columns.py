@@ -6,7 +6,8 @@ The PDF reader's process imports this, so at its start it may import only the st
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from bisect import bisect_right
+from collections.abc import Collection, Mapping, Sequence
 from itertools import groupby, pairwise, takewhile
 
 from citeark_engine._tables._texts import (
@@ -156,10 +157,10 @@ def _is_swept(index: int, columns: Sequence[Column], headers: list[list[str]]) -
     if not all(steps.values()) or any(other.numeric for other in columns[:index]):
         return False
     groups: dict[tuple[str, ...], list[tuple[int, int]]] = {}
-    for line, step in steps.items():
+    for step, key in zip(steps.values(), _filled(columns[:index], steps), strict=True):
         if step:
             place = int(step[2]), -1 if step[1] in ("<", "≤") else len(step[0]) > len(step[2])
-            groups.setdefault(tuple(_filled(other, line) for other in columns[:index]), []).append(place)
+            groups.setdefault(key, []).append(place)
     longest = max(groups.values(), key=len)
     is_falling = len(longest) > 4 and longest[0] > longest[1]
     if len(longest) < 2 or any(group != sorted(set(group), reverse=is_falling) for group in groups.values()):
@@ -201,11 +202,11 @@ def _is_setting(index: int, columns: Sequence[Column], headers: list[list[str]])
             return dense_next and names_rounds(column, before)
         needed = before.cells.keys() != column.cells.keys() or len(set(before.texts)) < len(before.texts)
         return dense_next and (needed or names_rounds(column, columns[index + 1]))
-    keys = {tuple(_filled(other, line) for other in columns[:index]) for line in column.cells}
+    keys = set(_filled(columns[:index], column.cells))
     if len(keys) >= 0.75 * len(column.cells) and len(before.cells) >= 0.8 * rows:
         return False
     if _is_round_among_measures(texts, columns[index + 1 :]) and not columns[0].numeric:
-        named = {(*(_filled(other, line) for other in columns[:index]), column.text(line)) for line in column.cells}
+        named = set(_filled(columns[: index + 1], column.cells))
         if len(keys) < len(named) == len(column.cells):
             return True
     steps = list(pairwise(text for text, _ in groupby(texts)))
@@ -240,7 +241,7 @@ def _tell_rows_apart(index: int, columns: Sequence[Column]) -> bool:
     lines = _measured(columns).cells
 
     def count(columns: Sequence[Column]) -> int:
-        return len({tuple(_filled(column, line) for column in columns) for line in lines})
+        return len(set(_filled(columns, lines)))
 
     if not columns[0].numeric and len(columns[0].cells) < 0.5 * len(lines):
         # It is not yet known which rows each group has, but the same settings come round in all.
@@ -261,11 +262,13 @@ def names_rounds(column: Column, names: Column) -> bool:
     return is_round and not names.numeric and len(set(names.texts)) * len(column.cells) == len(names.cells) > 3
 
 
-def _filled(column: Column, line: int) -> str:
-    """The column's text on the line, or the last one above it."""
-    if line not in column.cells:
-        line = max([other for other in column.cells if other < line] or [min(column.cells)])
-    return column.text(line)
+def _filled(columns: Sequence[Column], lines: Collection[int]) -> list[tuple[str, ...]]:
+    """For each line, the columns' texts on it, or the last ones above it."""
+    texts = []
+    for column in columns:
+        own = sorted(column.cells)
+        texts.append([column.text(own[max(bisect_right(own, line) - 1, 0)]) for line in lines])
+    return list(zip(*texts, strict=True)) or [()] * len(lines)
 
 
 def _is_mostly_missing_values(column: Column) -> bool:
