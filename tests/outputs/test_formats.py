@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 from citeark_engine import InputError
-from citeark_engine._outputs import extract_text, is_result_file
+from citeark_engine._outputs import AsciiNumbers, extract_text, is_result_file
 from tests.support.drawn_pdfs import Drawn
 from tests.support.outputs import find, headings, named, read, values
 
@@ -47,9 +47,9 @@ def test_full_width_numbers_give_the_same(wide, plain, name, text, encoding):
     assert found(wide) == found(plain) != []
 
 
-def test_full_width_punctuation_alone_leaves_a_file_as_it_is(tmp_path):
-    (tmp_path / "a.log").write_text("（1）准确率：0.5，0.6\n")
-    assert extract_text(tmp_path / "a.log", "a.log") is None
+def test_full_width_punctuation_alone_leaves_a_file_as_it_is():
+    line = "（1）准确率：0.5，0.6\n".encode() + b"\xff\n"
+    assert list(AsciiNumbers([line + "５".encode()])) == [line + b"5"]
 
 
 def test_a_stray_byte_does_not_garble_a_minus_sign():

@@ -158,3 +158,9 @@ def test_a_person_s_word_does_not_lift_a_guard(tmp_path, process):
     study = run_pipeline(**inputs, executor=process)
     row = row_of(review(study.work_dir, [choosing(study, "62.5%", "stdout", "0.625")]), "62.5%")
     assert (row["verdict"], row["reason_code"]) == ("not_measured", "literal")
+
+
+def test_a_full_width_number_at_the_end_of_a_long_log_is_graded(tmp_path):
+    log = "working\n" * 200_000 + "accuracy: ８２．１３％\n"
+    study = compared(tmp_path, "# Moths\n\nThe accuracy was 82.13% in all.\n", outputs={"run.log": log})
+    assert row_of(study, "82.13%")["verdict"] == "matches"

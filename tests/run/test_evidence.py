@@ -276,3 +276,12 @@ def test_scrubbing_does_not_depend_on_where_blocks_end(pieces):
 def test_an_edit_in_any_language_is_a_change_of_code(lab, name):
     lab.ship({name: "limit 10\n"})
     assert lab.run(f"sed -i s/10/1/ {name}").code_changed == (name,)
+
+
+def test_full_width_numbers_are_stored_in_ascii_wherever_they_are_written(lab):
+    lab.ship({"old.csv": "acc,0.1\n"})
+    say = "echo acc,－０．$((70 + 5))"
+    attempt = lab.run(f"{say}; {say} >>old.csv; (seq 300000; {say}) >long.log", measures=["old.csv", "long.log"])
+    files = lab.files(attempt)
+    assert lab.stdout(attempt) == files["old.csv"] == files["long.log"][-10:] == "acc,-0.75\n"
+    assert {each.name for each in attempt.evidence if each.extracted_from} == {"stdout", "old.csv", "long.log"}

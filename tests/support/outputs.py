@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from citeark_cap.grading import read_sample
-from citeark_engine._outputs import extract_text, read_outputs
+from citeark_engine._outputs import AsciiNumbers, extract_text, read_outputs
 
 
 def read(content, name="out.txt", **options):
@@ -15,7 +15,7 @@ def read(content, name="out.txt", **options):
         if path is not content:
             path.write_bytes(content.encode() if isinstance(content, str) else content)
         extracted = extract_text(path, name)
-        data = path.read_bytes() if extracted is None else extracted
+        (data,) = AsciiNumbers([path.read_bytes() if extracted is None else extracted])
     outputs = list(read_outputs(io.BytesIO(data), name, **options))
     for number, *_ in outputs:
         if number.value is not None and number.notation:

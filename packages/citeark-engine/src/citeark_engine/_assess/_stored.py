@@ -21,7 +21,7 @@ from pathlib import Path
 from citeark_engine._errors import InputError
 from citeark_engine._io.file_kinds import is_named_as_input, kind_of
 from citeark_engine._numbers import metrics_in
-from citeark_engine._outputs import Output, extract_text, read_outputs
+from citeark_engine._outputs import AsciiNumbers, Output, extract_text, read_outputs
 from citeark_engine._pairing._types import Found
 
 _LARGEST_TEXT = 256 * 1024
@@ -64,7 +64,7 @@ class _File:
         if not (path.is_relative_to(code) and path.is_file() and path.stat().st_size <= largest):
             return
         try:
-            text = extract_text(path, name) or path.read_bytes()
+            (text,) = AsciiNumbers([extract_text(path, name) or path.read_bytes()])
         except InputError:
             self._sizes = [] if is_named_as_input(name) and not self._holds_results else sorted(_doubles(path))
         else:

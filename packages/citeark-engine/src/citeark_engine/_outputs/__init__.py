@@ -2,6 +2,7 @@
 
 from citeark_engine._outputs._context import SUBJECT_KEY
 from citeark_engine._outputs._formats import HEAD_BYTES, extract_text, is_result_file, unreadable_format
+from citeark_engine._outputs._full_width import AsciiNumbers
 from citeark_engine._outputs._skim import Interest, Skimmed
 from citeark_engine._outputs._stream import read_outputs
 from citeark_engine._outputs._text import Text, byte_chunks, byte_length, decoded
@@ -31,6 +32,7 @@ __all__ = [
     "ROW_ABOVE",
     "SECTION",
     "SUBJECT_KEY",
+    "AsciiNumbers",
     "Interest",
     "Label",
     "Number",

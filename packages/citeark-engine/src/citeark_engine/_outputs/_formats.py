@@ -8,7 +8,6 @@ from attrs import frozen
 
 from citeark_engine._errors import InputError
 from citeark_engine._io.files import decode_text
-from citeark_engine._outputs._full_width import has_full_width_number, with_ascii_numbers
 from citeark_engine._outputs._html import html_text, markdown_text
 from citeark_engine._outputs._notebook import notebook_text
 from citeark_engine._outputs._pdf import pdf_text
@@ -94,20 +93,19 @@ def extract_text(path: Path, name: str) -> bytes | None:
         if not head:
             return None
         is_utf8 = _is_utf8(head)
-        will_do = is_utf8 and not has_full_width_number(head.decode(errors="replace"))
         if extract is None:
             if kind := unreadable_format(head):
                 raise ValueError(f"it is {kind}")
-            if will_do:
+            if is_utf8:
                 return None
         if path.stat().st_size > MAX_EXTRACTED_MEGABYTES * 10**6:
             if extract is None and b"\0" not in head[:200]:
                 return None
             raise ValueError(f"it is over the limit of {MAX_EXTRACTED_MEGABYTES} MB for this format")
         text = extract(path) if extract else None
-        if text is None and not will_do:
-            text = path.read_bytes().decode(errors="replace") if is_utf8 else _text_of(path)
-        return None if text is None else with_ascii_numbers(text).encode(errors="replace")
+        if text is None and not is_utf8:
+            text = _text_of(path)
+        return None if text is None else text.encode(errors="replace")
     except (ValueError, OSError, RecursionError) as error:
         cause = error.strerror if isinstance(error, OSError) else str(error).rstrip(".")[:200]
         raise InputError(f"No numbers can be read from {name}: {cause}. Save them as text, such as CSV.") from error

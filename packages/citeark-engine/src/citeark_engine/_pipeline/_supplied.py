@@ -1,7 +1,6 @@
 """A comparison: the paper against outputs that the user already has."""
 
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 
 from citeark_cap.content import Comparison, Evidence, Inventory
@@ -10,13 +9,11 @@ from citeark_engine._assess import assess_outputs
 from citeark_engine._errors import InputError
 from citeark_engine._io.blobs import BlobStore
 from citeark_engine._io.files import sha256_of
-from citeark_engine._outputs import extract_text
+from citeark_engine._outputs import AsciiNumbers, byte_chunks, extract_text
 from citeark_engine._pipeline._context import Context
 from citeark_engine._pipeline._model_pairs import STAGE, proposer_for_outputs
 from citeark_engine._pipeline._output_files import LeftOut, OutputFiles
 from citeark_engine._text.wording import counted
-
-_CHUNK = 1 << 20
 
 
 def compare_with_outputs(study: Context, inventory: Inventory) -> Comparison:
@@ -44,12 +41,8 @@ def compare_with_outputs(study: Context, inventory: Inventory) -> Comparison:
 
 def _evidence(path: Path, name: str, blobs: BlobStore) -> Evidence:
     text = extract_text(path, name)
-    sha256, size = blobs.add(_chunks(path) if text is None else [text])
-    original = None if text is None else sha256_of(path)
-    return Evidence(kind="file", name=name, sha256=sha256, size=size, extracted_from=original)
-
-
-def _chunks(path: Path) -> Iterator[bytes]:
     with path.open("rb") as file:
-        while chunk := file.read(_CHUNK):
-            yield chunk
+        chunks = AsciiNumbers((chunk.data for chunk in byte_chunks(file)) if text is None else [text])
+        sha256, size = blobs.add(chunks)
+    original = sha256_of(path) if text is not None or chunks.has_changed else None
+    return Evidence(kind="file", name=name, sha256=sha256, size=size, extracted_from=original)

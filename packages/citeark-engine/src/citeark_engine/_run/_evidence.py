@@ -15,7 +15,7 @@ from citeark_engine._errors import InputError
 from citeark_engine._io.blobs import BlobStore
 from citeark_engine._io.file_kinds import is_data
 from citeark_engine._io.files import sha256_of
-from citeark_engine._outputs import extract_text, is_result_file
+from citeark_engine._outputs import AsciiNumbers, extract_text, is_result_file
 from citeark_engine._run._cells import ExecutedNotebook
 from citeark_engine._run._changes import Changes, Written
 from citeark_engine._run._jobs import Job
@@ -104,13 +104,15 @@ class Collector:
     ) -> Evidence:
         with written.path.open("rb") as reader:
             reader.seek(written.offset)
-            sha256, size = self.blobs.add(self.scrubber.stream(reader))
+            sha256, size = self.blobs.add(text := AsciiNumbers(self.scrubber.stream(reader)))
             if clean is not None and clean >= reader.tell():
                 clean = None
             elif clean is not None:  # Placeholders differ in length from what they hide.
                 reader.seek(written.offset)
-                clean = min(size, sum(map(len, self.scrubber.stream(_Start(reader, clean - written.offset)))))
-        return Evidence(kind=kind, name=name, sha256=sha256, size=size, clean_size=clean)
+                start = AsciiNumbers(self.scrubber.stream(_Start(reader, clean - written.offset)))
+                clean = min(size, sum(map(len, start)))
+        original = sha256_of(written.path) if text.has_changed else None
+        return Evidence(kind=kind, name=name, sha256=sha256, size=size, clean_size=clean, extracted_from=original)
 
 
 class _Start:
