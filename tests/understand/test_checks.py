@@ -217,6 +217,9 @@ SPLITS = table(["", "Dev", "Test"], ["Forest", "82.14", "80.37"], ["Linear", "71
     [
         ("Forest and Linear score 71.45 and 82.14.", ["swapped_cells"]),
         ("Forest scores 71.45, while Linear scores 82.14.", ["swapped_cells"]),
+        ("Scores are 71.45 for Forest and 82.14 for Linear.", ["swapped_cells"]),
+        ("Scores are 82.14 for Forest and 71.45 for Linear.", []),
+        ("Forest lifts the 71.45 of Linear to 82.14.", []),
         ("Forest and Linear score 82.14 and 71.45.", []),
         ("Forest does better than Linear (71.45 and 82.14).", []),
         ("Forest and Linear score 82.14 and 71.54.", ["misquoted_cell"]),
@@ -256,3 +259,31 @@ def test_impossible_and_one_sided_p_values(text, found):
 def test_tests_that_cannot_be_worked_out_are_counted():
     read = inventory("It rose, t(28) = 2.20, p = .036.", "It fell (p = .01) and rose again (p < .001).")
     assert (read.findings, read.unchecked_tests) == ((), 2)
+
+
+@pytest.mark.parametrize(
+    ("rows", "found"),
+    [
+        ([["A", "20 (21.3%)"], ["B", "74 (78.7%)"], ["Total", "84 (100%)"]], ["total"]),
+        ([["A", "20 (23.8%)"], ["B", "74 (88.1%)"], ["Total", "84 (100%)"]], []),
+        ([["A", "2.5", "2.1", "4.6"], ["B", "3.5", "3.1", "6.6"], ["Total", "7.0", "5.2", "11.2"]], ["total"]),
+        ([["A", "2.5", "2.1", "4.6"], ["B", "3.5", "3.1", "6.6"], ["Total", "6.1", "5.2", "11.2"]], []),
+        ([["A", "10", "30", "1.0"], ["B", "20", "40", "1.1"], ["Total", "30", "70", "1.7"]], []),
+    ],
+    ids=["shares of 100", "several answers each", "decimals", "rounded decimals", "a spread beside counts"],
+)
+def test_totals_of_shares_and_of_decimals(rows, found):
+    assert checks(table(["", *"abc"[: len(rows[0]) - 1]], *rows)) == found
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("The difference was significant (p = −0.03).", ["impossible_p"]),
+        ("Age had no effect (OR 1.02, 95% CI 0.98 to 1.06; P = 3.4).", ["impossible_p"]),
+        ("The dimension (p = 2.5) was fixed.", []),
+        ("The difference grew with the pressure, P = 1.2 bar.", []),
+    ],
+)
+def test_an_impossible_p_with_no_statistic(text, found):
+    assert checks(text) == found

@@ -61,7 +61,7 @@ _TIME_WORDS = frozenset(
     al""".split()  # noqa: SIM905
 )
 _WORD_BEFORE = re.compile(r"(?<![^\W\d_])([^\W\d_][\w°º-]*+)(\.?)(:?) ?(\(?)$")
-_ONLINE_ONLY = re.compile(r"^[es]-?(?=tab|fig|append)")
+_ONLINE_ONLY = re.compile(r"^[es]-?(?=tab|fig|append|method)")
 _WORD_AFTER = re.compile(r" ([^\W\d_]+)")
 _COUNTED = re.compile(r" (?:\([0-9.,]+ ?%|(?:out )?of (?:the )?[0-9]|(?:[a-z]{3,}[^\Wisu]s|\w*men|children|people)\b)")
 _PLURAL_SOON = re.compile(

@@ -31,7 +31,9 @@ _DIGIT = re.compile(r"[0-9０-９]")
 _ONLY_NUMBERS = re.compile(rf"[-−–±%0-9.,;()\[\] {UNREADABLE}\u239b-\u23ad]+")
 _TEX_LAYOUT = re.compile(
     r"\\(?:begin ?\{array\} ?|begin ?|end ?)\{[\w*|]+\}(?:\{[lcr|]+\})?|\\(?:left|right|q?quad|[\\,;])|[&\n]"
+    r"|\\(?:tag|label)\{[^{}]*\}"
 )
+_NEXT_NAME = re.compile(r"(?<=[)\] ])[,;] +[^\s\d]\S* *$")
 _LONE_UNREADABLE = re.compile(rf"(?<!\S){UNREADABLE}(?!\S)(?! \.?[0-9])")
 _LONGEST_QUOTE = 600
 _LONGEST_LEAD_IN = 200
@@ -124,12 +126,15 @@ def _read_block(
 
 def _read_displayed(block: Block, ordinal: int, section: tuple[str, ...], decimal_comma: bool) -> Iterator[Measurement]:
     """A displayed formula reports something only where its right side is all decimals, as a matrix of estimates is."""
-    start = block.text.rfind("=") + 1
     shown = _TEX_LAYOUT.sub(lambda markup: " " * len(markup[0]), block.text)
-    if not _ONLY_NUMBERS.fullmatch(shown, start):
-        return
-    # A tall bracket is drawn in pieces that no font names, which are no signs of the numbers beside them.
-    text = " " * start + _LONE_UNREADABLE.sub(" ", regular(shown[start:]))
+    text = ""
+    for side in shown.split("="):
+        # Several may stand on one line, each after a comma and its name.
+        end = len(_NEXT_NAME.sub("", side))
+        is_result = (text or "=" not in shown) and _ONLY_NUMBERS.fullmatch(side, 0, end)
+        # A tall bracket is drawn in pieces that no font names, which are no signs of the numbers beside them.
+        text += (_LONE_UNREADABLE.sub(" ", regular(side[:end])) if is_result else "").ljust(len(side) + 1)
+    text = text[:-1]
     numbers = [n for n in read_numbers(text, decimal_comma=decimal_comma, in_cell=False) if not n.is_integer]
     for count, number in enumerate(numbers, 1):
         id_ = f"{f'p{block.page}-' if block.page else ''}f{ordinal}n{count}"

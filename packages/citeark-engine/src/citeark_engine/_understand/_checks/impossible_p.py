@@ -7,13 +7,16 @@ from decimal import Decimal
 
 from citeark_cap.content import Finding, Measurement
 from citeark_engine._numbers import names_p_value
-from citeark_engine._understand._checks.reported import Reported, ask, where
+from citeark_engine._understand._checks.reported import Reported, Sentence, ask, where
 
 # A letter p is also a dimension, a pressure and an exponent, so a test or an effect must stand before it.
 _P_OF_A_TEST = re.compile(
     r"(?:(?:\b(?:[tFrzZUb]|[OHR]R|CI)|[βχ]\S?)(?: ?\([^()]*\))? ?[=:<>] ?[-−]?\.?[0-9][^=]{0,30}[,;] ?[pP]"
     r"|\b[pP][- ]values?(?: of| was)?) ?=? ?$"
 )
+# Or it is an aside, in a sentence about a test's outcome.
+_ASIDE = re.compile(r"(?:\(|[,;] )[pP] ?=? ?$")
+_OUTCOME = re.compile(r"(?i)significan|\bdiffer(?:ed|ences?)\b|\bassociat|\bcorrelat|\bCI\b")
 
 
 def is_impossible(p: Measurement) -> bool:
@@ -24,7 +27,7 @@ def is_impossible(p: Measurement) -> bool:
 def check_impossible_p(reported: Reported) -> Iterator[Finding]:
     for sentence in reported.sentences:
         for number in sentence.numbers:
-            if not number.unit and is_impossible(number) and _P_OF_A_TEST.search(sentence.before(number)[-70:]):
+            if not number.unit and is_impossible(number) and _is_a_p_value(sentence, number):
                 yield _finding(number)
     for grid in reported.grids:
         cells = [cell for row in grid.rows for cell in row if cell.column]
@@ -34,6 +37,12 @@ def check_impossible_p(reported: Reported) -> Iterator[Finding]:
         counts = Counter(cell.column for cell in wrong)
         firsts = {cell.column: cell for cell in reversed(wrong) if "." in cell.value}
         yield from (_finding(cell) for column, cell in firsts.items() if are_p[column] >= 3 * counts[column])
+
+
+def _is_a_p_value(sentence: Sentence, number: Measurement) -> bool:
+    before = sentence.before(number)[-70:]
+    is_aside = "." in number.value and _ASIDE.search(before) and sentence.after(number)[:1] in ").,;"
+    return bool(_P_OF_A_TEST.search(before) or (is_aside and _OUTCOME.search(sentence.text)))
 
 
 def _finding(p: Measurement) -> Finding:

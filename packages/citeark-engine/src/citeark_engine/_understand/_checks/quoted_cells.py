@@ -10,6 +10,8 @@ from citeark_engine._understand._checks.reported import Reported, Sentence, ask,
 from citeark_engine._understand._measurements import DOUBTFUL_HEADER_FLAG
 
 _AND = re.compile(r"[^,;]{0,24}?,? and ")
+_NEXT_CLAUSE = re.compile(r"(?:[,;]| ?,? (?:and|but|while|whereas))(?: [\w-]+){0,3} ")
+_OWNED_BY = re.compile(r" (?:for|in|with|on)(?: the)? ")
 _COMPARES = re.compile(r"(?i)\b(?:than|compared|versus|vs|from|against|over|instead)\b")
 _REMARK = re.compile(r" ?[(\[].*|,.*")
 
@@ -22,13 +24,14 @@ def check_quoted_cells(reported: Reported) -> Iterator[Finding]:
         # Shorter numbers, and those that several cells hold, agree with a cell by chance.
         precise = [number for number in sentence.numbers if len(_digits(number)) > 2 and "." in number.value]
         quoted = {number.id: found[0] for number in precise if len(found := cells.get(number.value, [])) == 1}
-        quoted = {id_: cell for id_, cell in quoted.items() if DOUBTFUL_HEADER_FLAG not in cell.flags}
         for first, second in pairwise(precise) if len(quoted) > 1 else ():
             if first.id in quoted and second.id in quoted:
                 yield from _swapped(sentence, first, second, quoted[first.id], quoted[second.id])
-        for number in precise if quoted else ():
+        # A misread header may shift or lose a name, which spoils only this check: it makes no two change places.
+        sure = [cell for cell in quoted.values() if DOUBTFUL_HEADER_FLAG not in cell.flags]
+        for number in precise if sure else ():
             if number.value not in cells and not number.comparator:
-                yield from _mistyped(sentence, number, list(quoted.values()), reported)
+                yield from _mistyped(sentence, number, sure, reported)
 
 
 def _digits(number: Measurement) -> str:
@@ -59,12 +62,18 @@ def _swapped(
     late, early = (_mention(name, sentence.text) for name in names) if names else (None, None)
     if not (early and late) or early.end() > late.start() or _COMPARES.search(sentence.text):
         return
-    places = (span_of(first)[0], span_of(second)[0])
+    text, (x, y) = sentence.text, (span_of(first), span_of(second))
     are_listed = _AND.fullmatch(sentence.text, early.end(), late.start()) and _AND.fullmatch(
         sentence.between(first, second)
     )
-    # Either `A and B were x and y`, or `A was x, and B y`.
-    if are_listed or (early.end() <= places[0] < late.start() < places[1] and len(sentence.numbers) == 2):
+    are_named_before = early.end() <= x[0] and _NEXT_CLAUSE.fullmatch(text, x[1], late.start()) and late.end() <= y[0]
+    are_named_after = (
+        _OWNED_BY.fullmatch(text, x[1], early.start())
+        and _NEXT_CLAUSE.fullmatch(text, early.end(), y[0])
+        and _OWNED_BY.fullmatch(text, y[1], late.start())
+    )
+    # `A and B were x and y`, `A was x, and B y`, or `x for A and y for B`.
+    if are_listed or are_named_after or (are_named_before and len(sentence.numbers) == 2):
         question = (
             f"The text gives {first.value} for {early[0]} and {second.value} for {late[0]}, but {one.table} has them "
             "the other way round. Are they swapped in one of the two?"
