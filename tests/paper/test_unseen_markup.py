@@ -49,3 +49,8 @@ def test_a_displayed_matrix(read, converter, opening, closing):
     text = rf"$$\Sigma = {opening} 0.52 & -0.13 \\ -0.14 & 0.77 {closing}$$"
     source = rf"\begin{{document}}It is {text}\end{{document}}" if converter == "latex" else f"It is\n\n{text}\n"
     assert values(read(converter, source)) == ["0.52", "-0.13", "-0.14", "0.77"]
+
+
+def test_several_matrices_on_a_numbered_line(read):
+    line = r"$$A = \begin{bmatrix} 0.5 & 0.2 \end{bmatrix}, \quad B = \begin{bmatrix} 1.5 \end{bmatrix} \tag{3.1}$$"
+    assert values(read("markdown", f"It is\n\n{line}\n")) == ["0.5", "0.2", "1.5"]

@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from email.message import EmailMessage
 
 import openpyxl
 import pytest
@@ -18,6 +19,13 @@ NAMESPACES = (
     'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" '
     'xmlns:m="http://schemas.openxmlformats.org/officeDocument/2006/math"'
 )
+STYLES = """
+<w:style w:type="character" w:styleId="Up"><w:rPr><w:vertAlign w:val="superscript"/></w:rPr></w:style>
+<w:style w:type="character" w:styleId="Cite"><w:basedOn w:val="Up"/></w:style>
+<w:style w:type="character" w:styleId="Gone"><w:basedOn w:val="Gone"/><w:rPr><w:vanish/></w:rPr></w:style>
+<w:style w:type="paragraph" w:styleId="Inner"><w:pPr><w:ind w:left="240"/></w:pPr></w:style>
+"""
+RAISED, SYMBOL = '<w:vertAlign w:val="superscript"/>', '<w:rFonts w:ascii="Symbol" w:hAnsi="Symbol"/>'
 
 
 def zipped(**members):
@@ -31,7 +39,8 @@ def zipped(**members):
 def docx(body, footnote=""):
     notes = f'<w:footnotes {NAMESPACES}><w:footnote w:id="2">{p(footnote)}</w:footnote></w:footnotes>'
     document = f"<w:document {NAMESPACES}><w:body>{body}</w:body></w:document>"
-    return zipped(**{"word/document.xml": document, "word/footnotes.xml": notes})
+    styles = f"<w:styles {NAMESPACES}>{STYLES}</w:styles>"
+    return zipped(**{"word/document.xml": document, "word/footnotes.xml": notes, "word/styles.xml": styles})
 
 
 def r(text, style=""):
@@ -73,6 +82,27 @@ def stated(document):
         (["<w:r><w:noBreakHyphen/></w:r>", "0.42"], ["-0.42"]),
         (['<w:r><w:sym w:font="Symbol" w:char="F02D"/></w:r>', "0.42"], ["-0.42"]),
         (["\uf02d0.42"], ["0.42 unreadable"]),
+        ([r("\uf02d", SYMBOL), "0.42 ", r("\uf0b1", SYMBOL), " 0.1"], ["-0.42 ±0.1"]),
+        (["5.5 ", r("m", SYMBOL), "g"], ["5.5 μg"]),
+        (["4.5 ", r("´", SYMBOL), " 10", r("3", RAISED)], ["4.5e3"]),
+        (['<w:r><w:sym w:font="Other" w:char="F02D"/></w:r>', "0.42"], ["0.42 unreadable"]),
+        (["<w:r><w:instrText> SYMBOL 45 </w:instrText></w:r>", "0.42"], ["0.42 unreadable"]),
+        (
+            ['<w:r><w:drawing><w:inline><w:extent cx="90000" cy="90000"/></w:inline></w:drawing></w:r>', "0.42"],
+            ["0.42 unreadable"],
+        ),
+        (["95.2", r("12", '<w:rStyle w:val="Cite"/>')], ["95.2"]),
+        (["95.2", r("12", '<w:position w:val="8"/>')], ["95.2"]),
+        (["95.", r("2", '<w:position w:val="1"/>')], ["95.2"]),
+        ([r("61", '<w:rStyle w:val="Gone"/>'), "58%"], ["58 %"]),
+        (["<w:r><w:rPr><w:vanish/></w:rPr><w:noBreakHyphen/></w:r>", "0.42"], ["0.42"]),
+        ([f"<w:dir>{r('-')}</w:dir>", "0.42"], ["-0.42"]),
+        (["2.1 × 10", r("−", RAISED), r("12", f"<w:b/>{RAISED}")], ["2.1e-12"]),
+        (["4", r(".", RAISED), "8"], ["4.8"]),
+        (["12", "<w:r><w:tab/></w:r>", "345"], ["12", "345"]),
+        ([r("4.7", '<w:color w:val="FFFFFF"/><w:shd w:fill="000000"/>')], ["4.7"]),
+        ([f"<m:oMath>{m('s=0.')}<m:r><w:rPr><w:strike/></w:rPr><m:t>61</m:t></m:r>{m('57')}</m:oMath>"], ["0.57"]),
+        ([f"<m:oMath>{m('d=2')}<m:f><m:num>{m('1')}</m:num><m:den>{m('2')}</m:den></m:f></m:oMath>"], []),
         (
             [f"<m:oMath>{m('p=2.1×')}<m:sSup><m:e>{m('10')}</m:e><m:sup>{m('-4')}</m:sup></m:sSup></m:oMath>"],
             ["2.1e-4"],
@@ -130,7 +160,8 @@ def test_a_login_page_is_no_article(read):
     ("converter", "text"),
     [
         ("markdown", "|a|b|\n|-|-|\n" + "|1|2|\n" * 255_000),
-        ("html", "<table>" + "<tr><td>1<td>2" * 255_000),
+        ("markdown", "a|b\n-|-\n" + "1|2\n" * 255_000),
+        ("html", "<table>" + "<tr><td>1<TD>2" * 255_000),
         ("jats", "<article><body><table>" + "<tr><td>1</td><td>2</td></tr>" * 255_000),
         ("latex", "\\begin{document}\\begin{tabular}{ll}" + "1&2\\\\" * 255_000),
         ("word", docx("<w:tbl>" + "<w:tr><w:tc></w:tc><w:tc></w:tc></w:tr>" * 255_000)),
@@ -208,3 +239,82 @@ def test_a_word_table_keeps_its_rows_however_they_are_marked(read, cells, marks)
     table = "".join(tr(*row, layout=f'<w:tblHeader w:val="{mark}"/>') for row, mark in zip(rows, marks, strict=True))
     document = read("word", docx(f"<w:tbl>{table}</w:tbl>"))
     assert cells(document) == {"Forest | AUC": "0.81", "Linear | AUC": "0.70"}
+
+
+def tbl(*rows):
+    return f"<w:tbl>{''.join(tr(*row) for row in rows)}</w:tbl>"
+
+
+def test_a_style_indents_a_row_and_a_cell_may_hold_a_table(read, cells):
+    inner = '<w:pStyle w:val="Inner"/>'
+    stacked = p("35.5") + tbl(["(0.5)"])
+    rows = ("Trait", "Drug"), ("Sex", ""), (p("Male", style=inner), "31"), (p("Female", style=inner), "33")
+    assert cells(read("word", docx(tbl(*rows, ("Age", tc(stacked)))))) == {
+        "Sex / Male | Drug": "31",
+        "Sex / Female | Drug": "33",
+        "Age | Drug": "35.5 (0.5)",
+    }
+
+
+@pytest.mark.parametrize(
+    ("caption", "label"),
+    [
+        ("Table 3‑5 Scores", "Table 3-5"),
+        ("Table 3-Scores", "Table 3"),
+        ("S8 Table. Scores", "S8 Table"),
+        ("Table 4 mean scores", "Table 4"),
+        ("Table 4 shows the scores.", "Unlabelled table 1"),
+    ],
+)
+def test_a_table_takes_its_own_caption(read, caption, label):
+    scores = tbl(("Model", "F1"), ("Net", "0.7"))
+    found = inventory_of(
+        read("word", docx(p(caption) + scores + p("Table 9. More") + scores + p("Captions") + p("Table 9. More")))
+    )
+    assert ([table.label for table in found.tables], found.gaps) == ([label, "Table 9"], ())
+
+
+def test_a_continued_table_is_one_and_a_numbered_equation_is_none(read):
+    parts = p("Table 7. Scores") + tbl(("Model", "F1"), ("Net", "0.7"))
+    parts += p("Table 7 (continued)") + tbl(("Model", "F1"), ("Tree", "0.6")) + p("So:") + tbl(("y = a + x", "(1)"))
+    found = inventory_of(read("word", docx(parts))).measurements
+    assert [(each.table, each.value) for each in found] == [("Table 7", "0.7"), ("Table 7", "0.6")]
+
+
+SHEET = """<style>.up{vertical-align:super} p .old{text-decoration:line-through} .off{display:none}
+.on.off{display:inline} .sr{clip:rect(0,0,0,0)} @media print{.web{display:none}} :-moz-odd{display:none}</style>"""
+
+
+@pytest.mark.parametrize(
+    ("markup", "numbers"),
+    [
+        ("12.5<span class=up>14</span>", ["12.5"]),
+        ("12.5<span style='vertical-align:super'>14</span>", ["12.5"]),
+        ("<span class=old>61</span><span class=off>7</span><span class='on off'>5</span><b class=web>8%</b>", ["58 %"]),
+        ("12.5<span class=sr>2</span>", ["12.5"]),
+        ("2.1 × 10<sup>−</sup><i><sup>12</sup></i>", ["2.1e-12"]),
+        ("<font face='Symbol, serif'>&#61485;</font>0.45<![if !supportFootnotes]>[1]<![endif]>", ["-0.45"]),
+        ("4.4<img src=pm.gif alt=±>0.2", ["4.4 ±0.2"]),
+        ("<img src=minus.gif>0.47", ["0.47 unreadable"]),
+        (r"\(2.3 \times 10^{-4}\) or $1.5 \times 10^{3}$, at $5 or $10", ["2.3e-4", "1.5e3", "5 $", "10 $"]),
+        (r"<span id=a-Frame>2.3×10<i>4</i></span><script type=math/tex id=a>2.3\times10^4</script>", ["2.3e4"]),
+        ("<span><nobr aria-hidden=true>0.3</nobr><span class=sr><math><mn>0.3</mn></math></span></span>", ["0.3"]),
+    ],
+)
+def test_a_page_is_read_as_a_browser_shows_it(read, markup, numbers):
+    page = f"{SHEET}<div class=off><p>On the nights that we held out, the rate in that group was {markup} in all."
+    assert stated(read("html", page)) == numbers
+
+
+def test_a_hidden_cell_takes_no_place_and_a_header_may_be_stacked_in_a_table(read, cells):
+    header = "<tr><td>Model<td><table><tr><td>Top-1<tr><td>accuracy</table><td>Loss"
+    page = f"<table>{header}<tr><td>Ours<td style='display:none'>key<td>61.5<td>0.62</table>"
+    assert cells(read("html", page)) == {"Ours | Top-1 accuracy": "61.5", "Ours | Loss": "0.62"}
+
+
+def test_a_page_that_is_saved_as_a_single_file(tmp_path):
+    page = EmailMessage()
+    page.set_content("<p>On the nights that we held out, the rate was −12.5<i>14</i> in all.", subtype="html")
+    page.add_related("i{vertical-align:super}", subtype="css")
+    (tmp_path / "paper.mhtml").write_bytes(bytes(page))
+    assert [each.value for each in check_paper(tmp_path / "paper.mhtml").measurements] == ["-12.5"]

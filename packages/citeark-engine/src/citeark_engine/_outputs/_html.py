@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from citeark_engine.converters._html import parse_html, text_of
+from citeark_engine.converters._html import lays_out_the_page, parse_html, text_of
 
 _UNSEEN = {"script", "style", "head", "nav", "svg", "noscript", "template", "button"}
 _BLOCKS = {"p", "div", "li", "ul", "ol", "dl", "dt", "dd", "table", "pre", "section", "article", "main", "body", "html"}
@@ -47,7 +47,7 @@ def _blocks(element: Element, *, is_code: bool) -> Iterator[str]:
         yield fence("".join(element.itertext()), "code" if is_code else "")
     elif element.tag in _HEADINGS:
         yield f"{_HEADINGS[element.tag]} {text_of(element).rstrip('¶')}"
-    elif element.tag == "table" and not any(inner is not element for inner in element.iter("table")):
+    elif element.tag == "table" and not lays_out_the_page(element):
         yield _table(element)
     else:
         run = Element("p")
@@ -67,7 +67,8 @@ def _table(table: Element) -> str:
     """A label is repeated in every place that it spans, and a number is not."""
     lines = [text_of(caption) for caption in table.findall("caption")]
     hanging: dict[int, tuple[str, int]] = {}
-    for row in table.iter("tr"):
+    nested = set(table.iterfind(".//table//tr"))
+    for row in (row for row in table.iter("tr") if row not in nested):
         placed = {column: text for column, (text, _) in hanging.items()}
         hanging = {column: (text, rows - 1) for column, (text, rows) in hanging.items() if rows > 1}
         column = 0

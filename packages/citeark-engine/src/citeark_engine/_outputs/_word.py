@@ -14,7 +14,7 @@ def word_text(path: Path) -> str:
     try:
         document = converter_named("word").convert(path, images=None, monitor=Monitor())
     except InputError as error:
-        raise ValueError("it is damaged, or no Word document") from error
+        raise ValueError(str(error).replace(path.name, "it").partition(". ")[0]) from error
     return "".join(f"{text}\n\n" for block in document.blocks for text in _texts(block) if text)
 
 

@@ -51,7 +51,7 @@ def format_of(path: Path) -> Format:
     may_hold_pdf = is_packed or suffix in (*_MARKDOWN_SUFFIXES, ".tex")
     if head.startswith(b"%PDF-") or (b"%PDF-" in head[:1024] and not may_hold_pdf):
         return "pdf"
-    if suffix in (".html", ".htm", ".xhtml") or (is_web_page(head) and suffix != ".pdf"):
+    if suffix in (".html", ".htm", ".xhtml", ".mhtml", ".mht") or (is_web_page(head) and suffix != ".pdf"):
         return "html"
     if is_web_page(head):
         raise InputError(

@@ -12,23 +12,26 @@ from citeark_engine._document import Block, Document
 
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".pdf", ".eps", ".tif", ".tiff")
 
-_NUMBER = r"(?:[A-Z][.-]?)?\d+(?:\.\d+)*[a-z]?|[IVXL]+|[A-Z]"
-_TABLE_CAPTION = re.compile(
-    rf"(?P<label>(?i:(?:(?:supplementary|supplemental|appendix|extended data) |e)?"
-    rf"(?:table|tab\.|tabela|tabla|tabelle|tabella|tableau))[- ]?(?:{_NUMBER}))(?:\s*[:|—–-]|\.(?!\d)|$|\s+(?=[A-Z]))"
+_NUMBER = r"(?:[A-Z][.‑-]?)?\d+(?:[.‑-]\d+)*[a-z]?|[IVXL]+|[A-Z]"
+_LABEL = (
+    r"(?P<label>(?i:(?:(?:supplementary|supplemental|appendix|extended data) |e)?"
+    rf"(?:table|tab\.|tabela|tabla|tabelle|tabella|tableau))[- ]?(?:{_NUMBER})|S\d+ Table)"
 )
+_TABLE_CAPTION = re.compile(rf"{_LABEL}(?:\s*[:|—–]|\s*-(?!\d)|\.(?!\d)|$|\s+(?=[A-Z])|(?<=\d)(?=[A-Z][a-z]))")
+# Beside a table, a line that ends like no sentence is its caption, however it goes on.
+_LOOSE_CAPTION = re.compile(rf"{_LABEL}\s(?:.{{0,200}}[^.:]|\W?(?i:cont).*)$")
 _FIGURE_CAPTION = re.compile(rf"(?i:figure|fig\.) ?(?:{_NUMBER})(?:\s*[:|—–]|\.(?!\d)|$)")
 _REFERENCES = re.compile(r"[\dIVX. ]*(?:references|bibliography|works cited|literature cited)", re.I)
 _NOTE = re.compile(r"notes?[:.]|[*†‡]|\^\{", re.I)
 _URL = re.compile(r"https?://[^\s<>\"{}|\\^`]+")
 
 
-def table_label(caption: str) -> str | None:
+def table_label(caption: str, *, is_beside_table: bool = False) -> str | None:
     """`Table 2` from a caption that begins with it; None for a sentence that does."""
-    match = _TABLE_CAPTION.match(caption)
+    match = _TABLE_CAPTION.match(caption) or (_LOOSE_CAPTION.match(caption) if is_beside_table else None)
     if match is None:
         return None
-    return re.sub(r"^(?i:table(?!au)|tab\.)[- ]?", "Table ", match["label"])
+    return re.sub(r"^(?i:table(?!au)|tab\.)[- ]?", "Table ", match["label"].replace("‑", "-"))
 
 
 def assemble(
@@ -65,12 +68,13 @@ def _mark_references(blocks: list[Block]) -> None:
 
 def _attach_captions(blocks: list[Block]) -> list[Gap]:
     taken = {block.table.caption for block in blocks if block.table}
+    beside = {index + side for index, block in enumerate(blocks) if block.table for side in (-1, 1)}
     free = {
         index: label
         for index, block in enumerate(blocks)
         if block.kind in ("paragraph", "heading", "caption")
         and block.text not in taken
-        and (label := table_label(block.text) or ("" if block.text.startswith(("Table: ", ": ")) else None)) is not None
+        and (label := _label_of(block, index in beside)) is not None
     }
     tables = [index for index, block in enumerate(blocks) if block.table and not block.table.label]
     # A caption between two tables belongs to the side on which this paper usually has it.
@@ -94,7 +98,14 @@ def _attach_captions(blocks: list[Block]) -> list[Gap]:
         elif block.kind == "paragraph" and before and not before.notes and _NOTE.match(block.text):
             blocks[index - 1] = evolve(blocks[index - 1], table=evolve(before, notes=block.text))
             blocks[index] = evolve(block, kind="footnote")
-    return [missing_table(label, blocks[index].page) for index, label in free.items() if label]
+    found = {"", *(block.table.label for block in blocks if block.table)}
+    return [missing_table(label, blocks[index].page) for index, label in free.items() if label not in found]
+
+
+def _label_of(block: Block, is_beside_table: bool) -> str | None:
+    """Empty for pandoc's captions, which have no number."""
+    text = block.text.rstrip(".") if block.kind == "caption" else block.text
+    return table_label(text, is_beside_table=is_beside_table) or ("" if text.startswith(("Table: ", ": ")) else None)
 
 
 def missing_table(label: str, page: int | None = None) -> Gap:

@@ -8,11 +8,12 @@ from xml.etree.ElementTree import Element, SubElement
 
 from attrs import evolve
 
-from citeark_engine._document import TableContent
+from citeark_engine._document import UNREADABLE, TableContent
 from citeark_engine._tables import SourceCell, label_grid, refuse_too_many_cells, unstacked
 from citeark_engine._tables._texts import UNDERLINED
 from citeark_engine.converters._assemble import table_label
-from citeark_engine.converters._text import in_colour, lowered, one_line, raised
+from citeark_engine.converters._html_styles import apply_style_sheets
+from citeark_engine.converters._text import in_colour, in_font, lowered, one_line, raised
 
 _VOID = {"br", "hr", "img", "col", "meta", "link", "input", "wbr", "source"}
 _ENDED_BY = {
@@ -30,6 +31,11 @@ _UNSEEN_STYLE = re.compile(r"(?i)display: *none|visibility: *hidden|line-through
 _INDENT = re.compile(r"(?:padding-left|margin-left|text-indent): *([0-9]{0,4}\.?[0-9]{1,4})([a-z]*)")
 _BOLD = {"b", "strong", "bold"}
 _COLOUR = re.compile(r"(?i)(?<![-\w])color:([^;]*)")
+_FONT = re.compile(r"(?i)font-family:([^;]*)")
+_HEIGHT = re.compile(r"(?i)vertical-align: *(sup|sub)")
+_CELL_TAG = re.compile(r"(?i)<(?:t[dh]|entry)\b")
+# Word writes these around what it shows. The parser raises on a marked section that it does not know.
+_CONDITION = re.compile(r"<!\[(?:if [^\]]{1,80}|endif)\]>")
 _SEPARATE = {"br", "break", "p", "div", "li", "list-item", "td", "th", "title", "label", "mspace", "mtd", "term", "def"}
 _BREAK = "\u2028"
 """Ends a line that the markup asks for. It is white space to `one_line`."""
@@ -69,14 +75,15 @@ class _TreeBuilder(HTMLParser):
 
 
 def count_cells(markup: str) -> int:
-    return sum(map(markup.count, ("<td", "<th>", "<th ", "<entry")))
+    return sum(1 for _ in _CELL_TAG.finditer(markup))
 
 
 def parse_html(html: str) -> Element:
     refuse_too_many_cells(count_cells(html))
     builder = _TreeBuilder()
-    builder.feed(html.replace("<![", "&lt;!["))  # The parser raises on a marked section that it does not know.
+    builder.feed(_CONDITION.sub("", html).replace("<![", "&lt;!["))
     builder.close()
+    apply_style_sheets(builder.open[0])
     return builder.open[0]
 
 
@@ -93,6 +100,11 @@ def _content(element: Element, without: Collection[str]) -> str:
 def is_unseen(element: Element) -> bool:
     """Whether a browser would hide it or strike it out."""
     return "hidden" in element.attrib or bool(_UNSEEN_STYLE.search(element.get("style", "")))
+
+
+def is_sign(picture: Element) -> bool:
+    """Whether it stands in a number, where old pages draw a minus or ±."""
+    return bool(re.match(r"\.?[0-9]", picture.tail or "")) or len(picture.get("alt", "").strip()) == 1
 
 
 def _inline(element: Element, without: Collection[str]) -> str:
@@ -113,8 +125,16 @@ def _inline(element: Element, without: Collection[str]) -> str:
         if tag == "mfrac":
             return f" {base}/{first}"
         return base + (raised(first) if tag == "msup" else lowered(first)) + raised("".join(second))
-    colour = _COLOUR.search(element.get("style", ""))
-    text = in_colour(_content(element, without), colour[1] if colour else element.get("color", ""))
+    if tag in ("msqrt", "mroot"):
+        return f"√({_content(element, without).strip()})"
+    if tag == "img" and is_sign(element):
+        return alt if len(alt := element.get("alt", "").strip()) == 1 else UNREADABLE
+    text = _content(element, without)
+    if element.attrib:
+        colour, font, height = (each.search(element.get("style", "")) for each in (_COLOUR, _FONT, _HEIGHT))
+        text = text if len(element) else in_font(text, font[1] if font else element.get("face", ""))
+        text = in_colour(text, colour[1] if colour else element.get("color", ""))
+        tag = height[1].lower() if height and tag not in _SEPARATE else tag
     if tag in ("u", "underline"):
         return UNDERLINED.get(text.strip(), text)
     if tag == "sup":
@@ -146,14 +166,24 @@ def _cell(cell: Element) -> SourceCell:
     return SourceCell(text, *spans, cell.tag == "th", indent, is_bold=bold > 0.3 * len(text))
 
 
+def _takes_no_place(cell: Element) -> bool:
+    return "hidden" in cell.attrib or bool(re.search(r"(?i)display: *none", cell.get("style", "")))
+
+
 def _rows(row: Element) -> list[list[SourceCell]]:
-    elements = [cell for cell in row if cell.tag in ("td", "th", "entry")]
+    elements = [cell for cell in row if cell.tag in ("td", "th", "entry") and not _takes_no_place(cell)]
     cells = list(map(_cell, elements))
     if cells and not cells[0].text and elements[0].find(".//inline-formula/inline-graphic") is not None:
         return [[evolve(cell, is_doubtful=True) for cell in cells]]  # Its label is a picture of a formula.
     if not any(len(cell) > 1 or (len(cell) and cell[0].tail) for cell in elements):
         return [cells]
     return unstacked(cells, [list(filter(None, map(one_line, _content(cell, ()).split(_BREAK)))) for cell in elements])
+
+
+def lays_out_the_page(table: Element) -> bool:
+    """It holds a table with rows and columns of its own, unlike one that only stacks a cell's lines."""
+    inner = (each.findall(".//tr") for each in table.iterfind(".//table"))
+    return any(len(rows) > 1 and any(len(row) > 1 for row in rows) for rows in inner)
 
 
 def table_of(table: Element) -> TableContent:
@@ -170,7 +200,7 @@ def table_of(table: Element) -> TableContent:
         notes = f"{note} {notes}".strip()
         del rows[-1]
     content = label_grid(rows, header_rows=header_rows or None)
-    return evolve(content, label=table_label(caption), caption=caption, notes=notes)
+    return evolve(content, label=table_label(caption, is_beside_table=True), caption=caption, notes=notes)
 
 
 def _only_text(row: list[SourceCell]) -> str:

@@ -29,7 +29,7 @@ _INLINE_FORMS = (
     ("tex-math", re.compile(r"\$(?=\S)((?:[^$\n]*[\\^_][^$\n]*|[-+<>=]))(?<=\S)\$|\$(?=\S)([^$\n]+)(?<=\S)\$(?!\d)")),
     ("tex-math", re.compile(r"\\\((.*?[\\^_=<].*?)\\\)")),
     ("sup", re.compile(r"\[\^([^\]\s]+)\]|\^([^\s^{}]+)\^")),
-    ("sub", re.compile(r"(?<=[^\W\d])~(\w+)~")),
+    ("sub", re.compile(r"(?<=[^\W\d]|\*)~(\w+(?:[,.]\w+)*)~")),
     # Not emphasis, which would turn 2*3*4 into 234.
     ("span", re.compile(r"(?<=\d)(\*+)(?=\d)")),
 )
@@ -41,7 +41,7 @@ class MarkdownConverter:
 
     @property
     def identity(self) -> str:
-        return "markdown/8"
+        return "markdown/9"
 
     def convert(self, paper: Path, *, images: Path | None, monitor: Monitor) -> Document:
         monitor.raise_if_cancelled()
@@ -96,7 +96,7 @@ def _prepare(text: str, gaps: list[Gap]) -> str:
     text = re.sub(r"^\[\^([^\]\s]+)\]:", r"\n[^\1]", text, flags=re.M)
     lines: list[str] = []
     in_table = False
-    width = 0
+    width = cells = 0
     for line in text.split("\n"):
         if lines and "|" in lines[-1] and not in_table and _DELIMITER_ROW.fullmatch(line):
             in_table, width = True, _cell_count(lines[-1])
@@ -108,6 +108,8 @@ def _prepare(text: str, gaps: list[Gap]) -> str:
         elif in_table and _cell_count(line) > width:
             message = f"A table row has more cells than its header, and the last were not read: {line.strip()[:80]}"
             gaps.append(Gap(kind="table_row_too_long", message=message))
+        cells += width * in_table
+        refuse_too_many_cells(cells)
         lines.append(line.lstrip() if in_table else line)
     return "\n".join(lines)
 

@@ -26,7 +26,7 @@ class LatexConverter:
 
     @property
     def identity(self) -> str:
-        return "latex/7"
+        return "latex/8"
 
     def convert(self, paper: Path, *, images: Path | None, monitor: Monitor) -> Document:
         with tempfile.TemporaryDirectory() as scratch:

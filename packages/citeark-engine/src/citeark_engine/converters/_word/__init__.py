@@ -14,24 +14,26 @@ import mammoth
 from attrs import frozen
 from defusedxml.ElementTree import fromstring
 
-from citeark_engine._document import UNREADABLE, Document
+from citeark_engine._document import Document
 from citeark_engine._errors import InputError
 from citeark_engine._monitor import Monitor
 from citeark_engine.converters._assemble import IMAGE_SUFFIXES, assemble
 from citeark_engine.converters._html import parse_html, text_of
 from citeark_engine.converters._html_blocks import blocks_of
 from citeark_engine.converters._word.shown import FORMULA_STYLE, as_shown
+from citeark_engine.converters._word.styles import Styles
 
 _MOST_XML_BYTES, _MOST_IMAGE_BYTES = 100 * 2**20, 500 * 2**20
 _TEXT_PART = re.compile(r"word/(?:document[0-9]*|footnotes|endnotes)\.xml")
 _STYLES = f"""
 p[style-name='Title'] => h1.title:fresh
 p[style-name='Source Code'] => pre:separator('\\n')
+p[style-name='caption'] => figcaption:fresh
 p.{FORMULA_STYLE} => pre.math:fresh
 u => u
 """
-# Symbol fonts keep their signs in the private use area, where a minus cannot be told from any other.
-_PRIVATE_USE = re.compile("[\ue000-\uf8ff]")
+# As a space, it would join two numbers into one with thousands.
+_TAB_BETWEEN_NUMBERS = re.compile(r"(?<=[0-9]) *\t\s*(?=[0-9])")
 
 
 @frozen
@@ -40,7 +42,7 @@ class WordConverter:
 
     @property
     def identity(self) -> str:
-        return "word/6"
+        return "word/7"
 
     def convert(self, paper: Path, *, images: Path | None, monitor: Monitor) -> Document:
         monitor.raise_if_cancelled()
@@ -55,7 +57,7 @@ class WordConverter:
             raise InputError(
                 f"{paper.name} is damaged, or no Word document ({error}). Save it again as .docx."
             ) from error
-        root = parse_html(_PRIVATE_USE.sub(UNREADABLE, html))
+        root = parse_html(_TAB_BETWEEN_NUMBERS.sub("; ", html))
         _promote_bold_lines(root)
         blocks = [
             block for block in blocks_of(root, lambda name: name or None) if block.text or block.image or block.table
@@ -75,10 +77,11 @@ def _prepared(paper: Path, *, with_images: bool) -> io.BytesIO:
         for members, most in ((markup, _MOST_XML_BYTES), (media, _MOST_IMAGE_BYTES)):
             if sum(member.file_size for member in members) > most:
                 raise InputError(f"{paper.name} unpacks to more than {most >> 20} MB. Give a smaller copy, or its PDF.")
+        styles = Styles(source.read("word/styles.xml") if "word/styles.xml" in source.namelist() else None)
         for member in dict.fromkeys((*markup, *media)):
             data = source.read(member)
             if _TEXT_PART.fullmatch(member.filename):
-                data = as_shown(data, _pictures_of(member.filename, source, {each.filename for each in media}))
+                data = as_shown(data, styles, _pictures_of(member.filename, source, {each.filename for each in media}))
             target.writestr(member.filename, data)
     return copy
 

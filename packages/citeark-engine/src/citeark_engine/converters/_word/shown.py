@@ -1,53 +1,50 @@
 """Rewrites Word's XML where mammoth would drop what the page shows, or keep what it hides."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from defusedxml.ElementTree import fromstring
 
 from citeark_engine._document import UNREADABLE
 from citeark_engine._tables import refuse_too_many_cells
-from citeark_engine.converters._text import lowered, raised
+from citeark_engine.converters._text import in_font, lowered, raised
+from citeark_engine.converters._word.styles import Properties, Styles, is_on, name_of, own_properties, value_of
 
 FORMULA_STYLE = "CiteArkFormula"
 
 _TWIPS_PER_INDENT = 80
 _EM_SPACE = "\u2003"
+_LEAST_RISE = 4  # In half points. Less only trims a line.
+_LARGEST_GLYPH = 20 * 12700  # 20 points
+_UNSEEN = ("vanish", "strike", "dstrike")
+_DRAWN_FIELD = re.compile(r"(?i)\s*(?:SYMBOL|EQ)\b")
+# Mammoth drops these with their content, such as a caption's number. It keeps that of a smart tag.
+_KNOWN_AS = {"fldSimple": "smartTag", "dir": "smartTag", "bdo": "smartTag", "cr": "br", "ptab": "tab"}
 
 
-def as_shown(xml: bytes, pictures: Container[str]) -> bytes:
+def as_shown(xml: bytes, styles: Styles, pictures: Container[str]) -> bytes:
     """`pictures` has the ids of those that are to be kept."""
     refuse_too_many_cells(xml.count(b"</w:tc>"))
     root: Element = fromstring(xml)
     w = root.tag[: root.tag.find("}") + 1]
+    shaded = (cell for cell in root.iter(f"{w}tc") if _has_ground(own_properties(cell, "tcPr")))
+    on_dark = {paragraph for cell in shaded for paragraph in cell}
     for paragraph in root.iter(f"{w}p"):
+        _show_runs(paragraph, styles, paragraph in on_dark, w)
         _spell_equations(paragraph, w)
-        _drop_unseen(paragraph, w)
-    for field in root.iter(f"{w}fldSimple"):
-        field.tag = f"{w}smartTag"  # Such as a caption's number. Mammoth keeps the content of this tag.
+    for name, known in _KNOWN_AS.items():
+        for element in root.iter(f"{w}{name}"):
+            element.tag = f"{w}{known}"
     for embedded in root.iter(f"{w}object"):
         # An old equation is a picture, and may be the sign of the number beside it.
         _replace(embedded, f"{w}t", UNREADABLE)
-    for picture in (element for element in root.iter() if _name(element) in ("blip", "imagedata")):
+    for picture in (element for element in root.iter() if name_of(element) in ("blip", "imagedata")):
         if not any(value in pictures for value in picture.attrib.values()):
             picture.tag = f"{w}proofErr"  # Which mammoth passes over.
     for row in root.iter(f"{w}tr"):
-        _show_layout(row, w)
+        _show_layout(row, styles, w)
     return bytes(tostring(root, encoding="utf-8"))
-
-
-def _name(element: Element) -> str:
-    return element.tag.rpartition("}")[2]
-
-
-def _value(element: Element | None, default: str = "") -> str:
-    values = [] if element is None else [value for key, value in element.items() if key.endswith("}val")]
-    return values[0] if values else default
-
-
-def _is_on(switch: Element | None) -> bool:
-    return switch is not None and _value(switch) not in ("0", "false", "off")
 
 
 def _replace(element: Element, tag: str, text: str | None = None) -> None:
@@ -56,8 +53,8 @@ def _replace(element: Element, tag: str, text: str | None = None) -> None:
 
 
 def _spell_equations(paragraph: Element, w: str) -> None:
-    for equation in [element for element in paragraph.iter() if _name(element) in ("oMathPara", "oMath")]:
-        if _name(equation) == "oMathPara" and paragraph.find(f"{w}r/{w}t") is None:
+    for equation in [element for element in paragraph.iter() if name_of(element) in ("oMathPara", "oMath")]:
+        if name_of(equation) == "oMathPara" and paragraph.find(f"{w}r/{w}t") is None:
             paragraph[:] = [Element(f"{w}pPr"), equation]
             SubElement(paragraph[0], f"{w}pStyle", {f"{w}val": FORMULA_STYLE})
         text = re.sub(r" ?([=<>≤≥±]) ?", r" \1 ", _linear(equation)).strip()
@@ -67,12 +64,17 @@ def _spell_equations(paragraph: Element, w: str) -> None:
 
 def _linear(element: Element) -> str:
     """An equation on one line, with raised and lowered text marked."""
-    name = _name(element)
+    name = name_of(element)
     if name == "t":
         return (element.text or "").replace("-", "−")
     if name in ("del", "moveFrom") or name.endswith("Pr"):
         return ""
-    parts = [_linear(child) for child in element if not _name(child).endswith("Pr")]
+    if name == "phant" and value_of(element.find("{*}phantPr/{*}show")) in ("0", "false", "off"):
+        return ""
+    parts: list[str] = []
+    for child in (child for child in element if not name_of(child).endswith("Pr")):
+        is_mixed_number = name_of(child) == "f" and "".join(parts[-1:])[-1:].isdecimal()
+        parts.append(f"({_linear(child)})" if is_mixed_number else _linear(child))
     match name:
         case "sup":
             return raised("".join(parts))
@@ -83,35 +85,79 @@ def _linear(element: Element) -> str:
         case "rad":
             return f"√({''.join(parts[-1:])})"
         case "nary":
-            return _value(element.find("{*}naryPr/{*}chr"), "∫") + "".join(parts)
+            return value_of(element.find("{*}naryPr/{*}chr"), "∫") + "".join(parts)
         case "d":
             opening, closing = element.find("{*}dPr/{*}begChr"), element.find("{*}dPr/{*}endChr")
-            return _value(opening, "(") + ", ".join(parts) + _value(closing, ")")
+            return value_of(opening, "(") + ", ".join(parts) + value_of(closing, ")")
         case "m" | "mr" | "eqArr" | "oMathPara":
             return " ".join(parts)
     return "".join(parts)
 
 
-def _drop_unseen(paragraph: Element, w: str) -> None:
-    """Hidden and doubly struck text, and white text beside other text, as pads a number."""
+def _show_runs(paragraph: Element, styles: Styles, is_on_dark: bool, w: str) -> None:
+    """Drops what is hidden or struck out, and gives the other runs their signs and heights."""
+    own = styles.of_paragraph(paragraph)
+    looks = {run: styles.of_run(run, own) for run in _runs_in(paragraph)}
+    written = [run for run in looks if (run.findtext("{*}t") or "").strip()]
+    white = {run for run in written if value_of(looks[run].get("color")).upper() == "FFFFFF"}
+    # White text beside other text pads a number. Alone, it stands on a ground that the table's style may give.
+    padding = white if len(white) < len(written) and not (is_on_dark or _has_ground(own)) else set()
+    longest = max(written, key=lambda run: len(run.findtext("{*}t") or ""), default=None)
+    baseline = 0 if longest is None else _height(looks[longest])
+    for run, look in looks.items():
+        if any(is_on(look.get(name)) for name in _UNSEEN) or (run in padding and not _has_ground(look)):
+            del run[:]
+        elif run.tag == f"{w}r":
+            for part in run:
+                _spell_part(part, value_of(look.get("rFonts"), key="ascii"), w)
+            rise = _height(look) - baseline
+            moved = "" if abs(rise) < _LEAST_RISE else "superscript" if rise > 0 else "subscript"
+            if place := value_of(look.get("vertAlign")).replace("baseline", "") or moved:
+                if run.find(f"{w}rPr") is None:
+                    run.insert(0, Element(f"{w}rPr"))
+                run.findall(f"{w}rPr")[0].insert(0, Element(f"{w}vertAlign", {f"{w}val": place}))
 
-    def is_on(run: Element, name: str) -> bool:
-        return _is_on(run.find(f"{w}rPr/{w}{name}"))
 
-    runs = [run for run in paragraph.iter(f"{w}r") if (run.findtext(f"{w}t") or "").strip()]
-    white = [run for run in runs if _value(run.find(f"{w}rPr/{w}color")).upper() == "FFFFFF"]
-    for run in runs:
-        if is_on(run, "vanish") or is_on(run, "dstrike") or (run in white and len(white) < len(runs)):
-            _replace(run, f"{w}r")
+def _runs_in(parent: Element) -> Iterator[Element]:
+    """Without those of a text box, whose paragraphs have styles of their own."""
+    for child in parent:
+        yield from [child] if name_of(child) == "r" else _runs_in(child)
 
 
-def _show_layout(row: Element, w: str) -> None:
+def _has_ground(look: Properties) -> bool:
+    colours = value_of(look.get("shd"), key="fill"), value_of(look.get("highlight"))
+    return any(colour.lower() not in ("", "auto", "none", "white", "ffffff") for colour in colours)
+
+
+def _height(look: Properties) -> int:
+    height = value_of(look.get("position"))
+    return int(height) if re.fullmatch(r"-?[0-9]{1,4}", height) else 0
+
+
+def _spell_part(part: Element, font: str, w: str) -> None:
+    name = name_of(part)
+    if name == "t":
+        part.text = in_font(part.text or "", font)
+    elif name == "sym":
+        code = int(value_of(part, "0", key="char"), 16) % 0x100
+        _replace(part, f"{w}t", in_font(chr(0xF000 + code), value_of(part, key="font")))
+    elif (name == "instrText" and _DRAWN_FIELD.match(part.text or "")) or _is_glyph(part):
+        _replace(part, f"{w}t", UNREADABLE)
+
+
+def _is_glyph(part: Element) -> bool:
+    """A picture in the line that is no larger than a letter."""
+    size = part.find("{*}inline/{*}extent") if len(part) else None
+    return size is not None and all(int(length) < _LARGEST_GLYPH for length in size.attrib.values())
+
+
+def _show_layout(row: Element, styles: Styles, w: str) -> None:
     """A row that starts further right gets an empty cell, and an indented label the spaces that say so."""
     # Google Docs says of every row that it is no header, and mammoth sees only that something is said.
     for mark in row.iterfind(f"{w}trPr/{w}tblHeader"):
-        if not _is_on(mark):
+        if not is_on(mark):
             mark.tag = f"{w}cantSplit"
-    if (skipped := _value(row.find(f"{w}trPr/{w}gridBefore"))).isdecimal() and int(skipped):
+    if (skipped := value_of(row.find(f"{w}trPr/{w}gridBefore"))).isdecimal() and int(skipped):
         cell = Element(f"{w}tc")
         SubElement(SubElement(cell, f"{w}tcPr"), f"{w}gridSpan", {f"{w}val": skipped})
         row.insert(0, cell)
@@ -121,8 +167,7 @@ def _show_layout(row: Element, w: str) -> None:
         return
     lengths = [
         length
-        for indent in first.iterfind(f"{w}pPr/{w}ind")
-        for side, length in indent.items()
+        for side, length in styles.of_paragraph(first).get("ind", Element("ind")).items()
         if not side.endswith(("right", "end", "hanging", "Chars"))
     ]
     steps = min(sum(int(length) for length in lengths if length.isdecimal()) // _TWIPS_PER_INDENT, 40)

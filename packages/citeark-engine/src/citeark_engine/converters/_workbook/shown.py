@@ -1,0 +1,67 @@
+"""What the cells of an `.xlsx` file show, where that is not what they store."""
+
+import re
+import warnings
+from collections.abc import Mapping
+from contextlib import closing
+from decimal import ROUND_HALF_UP, Context, Decimal
+from pathlib import Path
+from typing import Any
+
+from openpyxl import load_workbook
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+
+from citeark_engine._tables import SourceCell
+from citeark_engine.converters._text import lowered, one_line, raised
+
+Place = tuple[int, int]
+"""A row and a column, from 0."""
+
+_DIGITS = re.compile(r"(?:#,##)?#*0(?:\.(?P<decimals>0{1,30}))?(?:(?P<percent> ?%)|(?P<power>E\+0+))?(?:_.| )*")
+
+
+def shown_cells(path: Path, ends: Mapping[str, Place]) -> dict[str, dict[Place, SourceCell]]:
+    """Those of each sheet that is named, up to its last filled place."""
+    with (
+        warnings.catch_warnings(action="ignore"),
+        path.open("rb") as file,
+        closing(load_workbook(file, read_only=True, data_only=True, rich_text=True)) as book,
+    ):
+        return {
+            name: {
+                (row, column): shown
+                for row, cells in enumerate(book[name].iter_rows(1, bottom + 1, 1, right + 1))
+                for column, cell in enumerate(cells)
+                if cell.value is not None and (shown := _shown(cell))
+            }
+            for name, (bottom, right) in ends.items()
+        }
+
+
+def _shown(cell: Any) -> SourceCell | None:
+    if cell.has_style and cell.font.strike and not isinstance(cell.value, CellRichText):
+        return SourceCell("")
+    if isinstance(cell.value, str | CellRichText):
+        text = cell.value if isinstance(cell.value, str) else "".join(map(_run, cell.value))
+        indent = int(cell.alignment.indent) if cell.has_style else 0
+        return SourceCell(one_line(text), indent=2 * indent + len(text) - len(text.lstrip()))
+    if type(cell.value) in (int, float) and (form := _DIGITS.fullmatch(cell.number_format.partition(";")[0])):
+        return SourceCell(_in_format(Decimal(f"{cell.value:.15g}"), form))
+    return None
+
+
+def _run(run: str | TextBlock) -> str:
+    if isinstance(run, str):
+        return run
+    height = {"superscript": raised, "subscript": lowered}.get(run.font.vertAlign or "", str)
+    return "" if run.font.strike else height(run.text)
+
+
+def _in_format(value: Decimal, form: re.Match[str]) -> str:
+    """One that would show as zero keeps its digits, as a small p-value should."""
+    decimals, sign = len(form["decimals"] or ""), "%" if form["percent"] else ""
+    if form["power"]:
+        return f"{Context(decimals + 1, ROUND_HALF_UP).plus(value):.{decimals}e}"
+    value = value.scaleb(2) if sign else value
+    shown = value.quantize(Decimal(1).scaleb(-decimals), context=Context(400, ROUND_HALF_UP))
+    return f"{shown:f}{sign}" if shown or not value else f"{float(value):.15g}{sign}"
