@@ -318,3 +318,14 @@ def test_a_page_that_is_saved_as_a_single_file(tmp_path):
     page.add_related("i{vertical-align:super}", subtype="css")
     (tmp_path / "paper.mhtml").write_bytes(bytes(page))
     assert [each.value for each in check_paper(tmp_path / "paper.mhtml").measurements] == ["-12.5"]
+
+
+def test_a_paper_and_its_supplement_are_checked_together(tmp_path):
+    (tmp_path / "paper.md").write_text("All tests were one-sided. The AUC of Ridge was 0.791 (Table S1).")
+    tests = "It rose, t(28) = 1.80, p < .05. It fell, t(28) = 0.20, p = .003."
+    (tmp_path / "more.md").write_text(f"{tests}\n\nTable S1: Scores\n\n|Model|AUC|\n|-|-|\n|Ridge|0.761|\n")
+    findings = check_paper(tmp_path / "paper.md", supplements=[tmp_path / "more.md"]).findings
+    assert [(each.check, each.question[:17]) for each in findings] == [
+        ("cited_table", "The text cites Ta"),
+        ("p_value", "more.md: The text"),
+    ]

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from playwright.sync_api import expect
 
-from citeark_cap.content import Decision, Paper, Repair, Trouble
+from citeark_cap.content import Decision, Finding, Locator, Paper, Repair, Trouble
 from citeark_engine._report.excerpts import Mark, rows_around
 from citeark_engine._report.text import safe_json
 from citeark_engine._viewer import StudyData, letter
@@ -122,6 +122,16 @@ def test_a_supplement_has_its_own_pages(show, signed, tmp_path):
     assert page.locator("button.spot").evaluate_all("(all) => all.map((each) => each.dataset.number)") == ["n"]
     page.click(".documents button >> nth=0")
     assert page.locator(".redrawn [data-number]").count() == 6
+
+
+def test_a_question_about_a_supplement_leads_to_its_page(show, signed, tmp_path):
+    pdf = reports.write_pdf(tmp_path / "appendix.pdf", 2)
+    study = reports.comparison(Paper(title="More", file_name=pdf.name, sha256=caps.sha256(pdf.read_bytes()), pages=2))
+    finding = Finding(check="total", question="Is it so?", measurements=("n",), locator=Locator(page=1))
+    study = evolve(study, inventory=evolve(study.inventory, findings=(finding,)))
+    page = show(render_html(signed(study, blobs=[reports.REGRESSIONS]), supplements=[pdf]))
+    page.click("#findings .locator")
+    assert page.inner_text(".documents [aria-pressed=true]") == "appendix.pdf"
 
 
 def test_the_recipes_owner_trouble_and_repairs_are_said(show, signed):

@@ -49,7 +49,7 @@ def print_numbers(rows: Sequence[dict[str, Any]]) -> None:
         return [
             row["id"],
             row["page"],
-            place,
+            f"{row['document']} · {place}" if row["document"] else place,
             row["printed"],
             *([observed, row["verdict"], remarks] if graded else []),
         ]

@@ -81,8 +81,9 @@ def _print_contents(inventory: Inventory) -> None:
         + (f" ({counted(settings, 'setting')} among them)." if settings else ".")
     )
     width = max((len(table.label) for table in inventory.tables), default=0)
+    no_page = " " * 7 * any(place.page for table in inventory.tables for place in table.locators)
     for table in inventory.tables:
-        page = next((f"p. {place.page:<3} " for place in table.locators if place.page), "")
+        page = next((f"p. {place.page:<3} " for place in table.locators if place.page), no_page)
         label = table.label if table.caption.startswith(table.label) else table.label.partition(" (")[0]
         caption = table.caption.removeprefix(label).lstrip(" .:|–—-")
         if table.document and table.document not in table.label:
@@ -121,11 +122,9 @@ def _print_questions(inventory: Inventory) -> None:
         )
         return
     say(f"\n{counted(len(inventory.findings), 'question')}", "bold")
-    documents = {number.id: number.document for number in inventory.measurements}
     for index, finding in enumerate(inventory.findings, 1):
         place = finding.locator
-        document = next((documents[each] for each in finding.measurements), None)
-        page = f"{document}, " * bool(document) + (f"Page {place.page}: " if place and place.page else "")
+        page = f"Page {place.page}: " if place and place.page else ""
         say(f"\n{index}. {page}{', '.join(finding.measurements)}", "cyan")
         console().print(Padding(plain(finding.question), (0, 0, 0, 3), expand=False))
         if place and place.quote:

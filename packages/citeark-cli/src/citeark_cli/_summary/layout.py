@@ -23,7 +23,8 @@ def place_of(number: Measurement) -> str:
         )
     start, end = number.quote_span or (0, 0)
     cut = number.quote.rfind(" ", 0, max(start - _SENTENCE_CONTEXT, 0)) + 1
-    return f"“{'…' * bool(cut)}{number.quote[cut:end]}{'…' * (end < len(number.quote) - 1)}”"
+    quote = f"“{'…' * bool(cut)}{number.quote[cut:end]}{'…' * (end < len(number.quote) - 1)}”"
+    return f"{number.document} · {quote}" if number.document else quote
 
 
 def new_table(*headers: str) -> Table:

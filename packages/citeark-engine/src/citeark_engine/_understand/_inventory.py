@@ -45,17 +45,14 @@ def inventory_of(
             corrections, document, tables, measurements, decimal_comma=decimal_comma
         )
     documents = {None: document} | {supplement.paper.file_name: supplement.document for supplement in supplements}
-    checked = [
-        find_inconsistencies(each, [m for m in measurements if m.document == name], tables)
-        for name, each in documents.items()
-    ]
+    findings, unchecked = find_inconsistencies(documents, measurements, tables)
     return Inventory(
         paper=paper or Paper(title=document.title, file_name="", sha256="", pages=document.pages),
         supplements=tuple(supplement.paper for supplement in supplements),
         measurements=tuple(measurements),
         tables=tuple(tables),
-        findings=tuple(finding for findings, _ in checked for finding in findings),
-        unchecked_tests=sum(count for _, count in checked),
+        findings=tuple(findings),
+        unchecked_tests=unchecked,
         gaps=(*gaps, *_unreadable_gaps(measurements)),
     )
 

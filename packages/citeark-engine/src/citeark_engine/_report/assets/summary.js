@@ -103,7 +103,7 @@ function everyNumber() {
 }
 
 function findingLine(object) {
-  const places = object.locators.map((locator) => [" ", pageLink(locator)]);
+  const places = locatorsOf(object).map((locator) => [" ", pageLink(locator)]);
   return [el("p", places, " ", findingText(object)), numberButtons(numbersNamed(object.numbers))];
 }
 

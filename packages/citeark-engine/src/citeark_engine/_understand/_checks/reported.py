@@ -42,12 +42,15 @@ class Grid:
 
 @frozen
 class Reported:
-    document: Document
+    documents: tuple[Document, ...]
+    """The paper and its supplements: one says how the tests in another were made."""
     sentences: tuple[Sentence, ...]
     grids: tuple[Grid, ...]
 
     @classmethod
-    def of(cls, document: Document, measurements: Sequence[Measurement], legends: dict[str, str]) -> "Reported":
+    def of(
+        cls, documents: Sequence[Document], measurements: Sequence[Measurement], legends: dict[str, str]
+    ) -> "Reported":
         legible = [m for m in measurements if UNREADABLE_FLAG not in m.flags]
         damaged = {m.table for m in measurements if UNREADABLE_FLAG in m.flags}
         stated = (m for m in legible if m.quote and m.quote_span)
@@ -56,7 +59,7 @@ class Reported:
             if measurement.table:
                 rows[measurement.table][re.sub(r"c[0-9]+(?:-[0-9]+)?$", "", measurement.id)].append(measurement)
         return cls(
-            document,
+            tuple(documents),
             tuple(Sentence(regular(quote or ""), tuple(group)) for quote, group in groupby(stated, lambda m: m.quote)),
             tuple(
                 Grid(label, legends.get(label, ""), tuple(map(tuple, by_row.values())), label not in damaged)
@@ -66,7 +69,8 @@ class Reported:
 
     def mentions(self, words: re.Pattern[str]) -> bool:
         """Whether the paper's own text holds `words` anywhere."""
-        return any(words.search(block.text) for block in self.document.blocks if block.kind != "reference")
+        blocks = (block for document in self.documents for block in document.blocks)
+        return any(words.search(block.text) for block in blocks if block.kind != "reference")
 
 
 def span_of(number: Measurement) -> tuple[int, int]:
@@ -101,7 +105,7 @@ def ask(check: str, question: str, *numbers: Measurement) -> Finding:
     first = numbers[0]
     return Finding(
         check=check,
-        question=question,
+        question=f"{first.document}: {question}" if first.document else question,
         measurements=tuple(dict.fromkeys(number.id for number in numbers)),
         locator=Locator(page=first.page, bbox=first.bbox, quote=first.quote),
     )
