@@ -255,3 +255,17 @@ def test_a_column_under_two_headers_may_stand_beside_one_under_none():
     rows = [["Model", "Dev", "", "Test"], ["", "n", "", "F1"], ["A", "12", "7", "0.5"], ["B", "30", "9", "0.6"]]
     table = label_grid([[SourceCell(text) for text in row] for row in rows], header_rows=2)
     assert [cell.column for cell in table.cells if cell.row == ("A",)] == [("Dev", "n"), (), ("Test", "F1")]
+
+
+@pytest.mark.parametrize(("first", "second"), [("(1)", "(2)"), ("Men", "Women")])
+def test_each_stacked_panel_has_its_own_title_and_header(read, cells, first, second):
+    panel = r"&\multicolumn{{2}}{{c}}{{{}}}\\&{}&{}\\ Effect&{}&{}\\"
+    panels = panel.format(first, "Urban", "Rural", 0.11, 0.21) + panel.format(second, "Young", "Old", 0.51, 0.61)
+    assert cells(
+        read("latex", rf"\begin{{document}}\begin{{tabular}}{{lcc}}{panels}\end{{tabular}}\end{{document}}")
+    ) == {
+        f"Effect | {first} / Urban": "0.11",
+        f"Effect | {first} / Rural": "0.21",
+        f"Effect | {second} / Young": "0.51",
+        f"Effect | {second} / Old": "0.61",
+    }

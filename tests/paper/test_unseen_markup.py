@@ -18,6 +18,7 @@ def values(document):
         r"$\bcancel{61}5.8$",
         r"\deleted[id=A]{61}\added{5.8}",
         r"\replaced{5.8}{61}",
+        r"\pounds 5.8",
         r"\colorbox{black}{\textcolor{white}{5.8}}",
         r"\textcolor{red}{5}.8",
     ],

@@ -12,6 +12,7 @@ from citeark_engine import InputError
 from citeark_engine._understand import inventory_of
 from citeark_engine.checking import check_paper
 from citeark_engine.paper import load_reading_copy, parse_paper
+from tests.support import outputs
 from tests.support.cli import citeark
 from tests.support.documents import brief
 
@@ -329,3 +330,19 @@ def test_a_paper_and_its_supplement_are_checked_together(tmp_path):
         ("cited_table", "The text cites Ta"),
         ("p_value", "more.md: The text"),
     ]
+
+
+def test_as_an_output_a_word_table_keeps_its_merged_headers():
+    spans = [tc(name, '<w:gridSpan w:val="2"/>') for name in ("Before", "After")]
+    table = tbl(("Group", *spans), ("", "Mean", "Max", "Mean", "Max"), ("Drug", "1·1", "1.2", "1.3", "1.4"))
+    assert outputs.named(outputs.read(docx(table), "a.docx")) == {
+        "Drug / Before / Mean": "1.1",
+        "Drug / Before / Max": "1.2",
+        "Drug / After / Mean": "1.3",
+        "Drug / After / Max": "1.4",
+    }
+
+
+def test_as_an_output_a_page_has_no_hidden_cells():
+    page = "<table><tr><th>Model<th>F1<tr><td>Net<td hidden>7<td>0.5<tr hidden><td>Old<td>0.9</table>"
+    assert outputs.named(outputs.read(page, "a.html")) == {"Net / F1": "0.5"}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from citeark_engine.converters._html import lays_out_the_page, parse_html, text_of
+from citeark_engine.converters._html import cells_in, is_unseen, lays_out_the_page, parse_html, text_of
 
 _UNSEEN = {"script", "style", "head", "nav", "svg", "noscript", "template", "button"}
 _BLOCKS = {"p", "div", "li", "ul", "ol", "dl", "dt", "dd", "table", "pre", "section", "article", "main", "body", "html"}
@@ -15,11 +15,17 @@ _CHROME = re.compile(r"\b(?:prompt|jp-(?:In|Out)putPrompt|tocify|header-section-
 _TABLE = re.compile(r"<table\b(?:(?!<table\b).)*?</table>", re.DOTALL)
 # As flextable and gt write into a knitted document
 _RAW_BLOCK = re.compile(r"^(`{3,}) ?\{=html\}\s*$(.*?)^\1\s*$", re.DOTALL | re.MULTILINE)
+_RAISED_POINT = re.compile(r"(?<=[0-9])·(?=[0-9])(?!10[\^⁻⁰¹²³⁴-⁹])")
 _WIDEST_SPAN = 200
 
 
 def html_text(html: str) -> str:
-    return "\n\n".join(_blocks(parse_html(html), is_code=False)) + "\n"
+    return with_decimal_points("\n\n".join(_blocks(parse_html(html), is_code=False)) + "\n")
+
+
+def with_decimal_points(text: str) -> str:
+    """Some medical journals print 4·8. In `2·10^{3}` the dot multiplies."""
+    return _RAISED_POINT.sub(".", text)
 
 
 def markdown_text(markdown: str) -> str | None:
@@ -68,11 +74,11 @@ def _table(table: Element) -> str:
     lines = [text_of(caption) for caption in table.findall("caption")]
     hanging: dict[int, tuple[str, int]] = {}
     nested = set(table.iterfind(".//table//tr"))
-    for row in (row for row in table.iter("tr") if row not in nested):
+    for row in (row for row in table.iter("tr") if row not in nested and not is_unseen(row)):
         placed = {column: text for column, (text, _) in hanging.items()}
         hanging = {column: (text, rows - 1) for column, (text, rows) in hanging.items() if rows > 1}
         column = 0
-        for cell in (cell for cell in row if cell.tag in ("td", "th")):
+        for cell in cells_in(row):
             text = text_of(cell)
             repeated = text if cell.tag == "th" or re.match(r"[^\W\d]", text) else ""
             for step in range(_span(cell, "colspan")):

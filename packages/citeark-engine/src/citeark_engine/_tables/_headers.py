@@ -116,6 +116,15 @@ def is_new_header(row: Sequence[SourceCell], header: Matrix, stubs: Sequence[int
     )
 
 
+def renames_panel(row: Sequence[SourceCell], header: Matrix, stubs: Sequence[int], below: Matrix) -> bool:
+    """A title over the values, like the header's own: `(2)` after `(1)`, or any with a new header under it."""
+    title = row[-1]
+    if title.columns < 2 or len(header) < 2 or distinct(row) != [title] or header[0][-1].columns != title.columns:
+        return False
+    is_next = re.sub(r"\d", "", title.text) == re.sub(r"\d", "", header[0][-1].text)
+    return is_next or (bool(below) and is_new_header(below[0], header, stubs, below[1:]))
+
+
 def renewed(header: Matrix, new: Matrix) -> Matrix:
     """One new line renames the columns under their groups, or the groups over their columns. Several replace all."""
     spans = [cell.columns for cell in new[0][1:]]

@@ -7,7 +7,7 @@ from attrs import evolve, frozen
 
 from citeark_engine._document import Cell, TableContent
 from citeark_engine._tables._columns import folds, label_columns
-from citeark_engine._tables._headers import column_headers, header_depth, is_new_header, renewed
+from citeark_engine._tables._headers import column_headers, header_depth, is_new_header, renames_panel, renewed
 from citeark_engine._tables._label_columns import names_row
 from citeark_engine._tables._matrix import (
     BRACKETED,
@@ -212,10 +212,11 @@ def _values(
     path: tuple[SourceCell, ...] = ()
     for index in range(depth, len(matrix)):
         row, rest = matrix[index], matrix[index + 1 : index + 5]
-        if sections.take_title(row, rest):
+        is_panel = renames_panel(row, header, stubs, rest)
+        if not is_panel and sections.take_title(row, rest):
             labels = []
             continue
-        if is_new_header(row, header, stubs, rest):
+        if is_panel or is_new_header(row, header, stubs, rest):
             new = [*new[1 - _MOST_HEADER_ROWS :], row] if new and new[-1] is matrix[index - 1] else [row]
             header = renewed(header, new)
             columns = column_headers(header, stubs, width)

@@ -28,6 +28,7 @@ _ENDED_BY = {
 _ENCLOSING = {"li": ("ul", "ol")}
 _HIDDEN = {"script", "style", "s", "del", "strike", "annotation", "annotation-xml", "mphantom", "object-id", "fn"}
 _UNSEEN_STYLE = re.compile(r"(?i)display: *none|visibility: *hidden|line-through|(?:opacity|font-size): *0(?![.0-9])")
+_NOT_DISPLAYED = re.compile(r"(?i)display: *none")
 _INDENT = re.compile(r"(?:padding-left|margin-left|text-indent): *([0-9]{0,4}\.?[0-9]{1,4})([a-z]*)")
 _BOLD = {"b", "strong", "bold"}
 _COLOUR = re.compile(r"(?i)(?<![-\w])color:([^;]*)")
@@ -166,12 +167,14 @@ def _cell(cell: Element) -> SourceCell:
     return SourceCell(text, *spans, cell.tag == "th", indent, is_bold=bold > 0.3 * len(text))
 
 
-def _takes_no_place(cell: Element) -> bool:
-    return "hidden" in cell.attrib or bool(re.search(r"(?i)display: *none", cell.get("style", "")))
+def cells_in(row: Element) -> list[Element]:
+    """Those that take a place."""
+    cells = (cell for cell in row if cell.tag in ("td", "th", "entry") and "hidden" not in cell.attrib)
+    return [cell for cell in cells if not _NOT_DISPLAYED.search(cell.get("style", ""))]
 
 
 def _rows(row: Element) -> list[list[SourceCell]]:
-    elements = [cell for cell in row if cell.tag in ("td", "th", "entry") and not _takes_no_place(cell)]
+    elements = cells_in(row)
     cells = list(map(_cell, elements))
     if cells and not cells[0].text and elements[0].find(".//inline-formula/inline-graphic") is not None:
         return [[evolve(cell, is_doubtful=True) for cell in cells]]  # Its label is a picture of a formula.
