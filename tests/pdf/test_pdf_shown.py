@@ -1,15 +1,19 @@
 """What the page shows counts, and not what its text layer says."""
 
+import subprocess
+
 import pytest
 
-from tests.support.drawn_pdfs import raw_pdf, read, texts
+from tests.support.drawn_pdfs import cells, raw_pdf, read, texts
+from tests.support.parts import program
 
 TIMES = "/Subtype /Type1 /BaseFont /Times-Roman"
 # "The effect was " is 61.4 points wide.
 X = 72 + 61.4
 
 
-def shown(tmp_path, middle, *, before="", after="", fonts=(), **parts):
+def shown(tmp_path, middle, *, before="", after="", fonts=(), room=0, **parts):
+    middle += f" [{-100 * room}] TJ" if room else ""
     content = (
         f"{before} BT 0 g /F1 10 Tf 72 700 Td (The effect was ) Tj {middle} /F1 10 Tf 0 g ( in all.) Tj ET {after}"
     )
@@ -186,3 +190,176 @@ def test_a_layer_counts_while_it_is_switched_on(tmp_path, state, text):
 )
 def test_a_line_under_only_a_sign_is_part_of_it(tmp_path, typed, start, width, text):
     assert shown(tmp_path, f"({typed}) Tj", after=f"{X + start} 698.6 {width} .5 re f") == text
+
+
+@pytest.mark.parametrize(
+    "drawn",
+    [
+        " ".join(f"{X + 1.5 * step} 702.5 .8 .8 re f" for step in range(9)),
+        " ".join(f"{X + 3.3 * step} 702.5 2.4 .8 re" for step in range(4)) + " f",
+        f"{X} 701.5 12.5 3 re f",
+        f".5 w {X} 702 m {X + 12.5} 704 l S",
+        f".5 w {X} 702.5 m {X + 4} 704.5 {X + 8} 701.5 {X + 12.5} 703.8 c S",
+        f"{X} 700 m {X + 12.5} 706 l {X + 12.5} 706.7 l {X} 700.7 l h f",
+        f"BT /F1 10 Tf {X} 700 Td (/////) Tj ET",
+    ],
+    ids=["dots", "dashes", "a thick bar", "a tilted line", "a wave", "a filled slash", "typed slashes"],
+)
+def test_other_ways_to_strike_out(tmp_path, drawn):
+    assert shown(tmp_path, "(6.1) Tj", after=f"{drawn} BT /F1 10 Tf {X + 16} 700 Td (5.8) Tj ET", room=20) == "5.8"
+
+
+@pytest.mark.parametrize(
+    "drawn",
+    [f"1 1 0 rg {X} 701.2 12.5 3 re f", f"1 g {X} 702.8 12.5 .5 re f", f".3 w {X - 1} 700.5 14.5 4 re S"],
+    ids=["a marker's stripe", "a white line", "a frame"],
+)
+def test_what_only_looks_like_a_strike(tmp_path, drawn):
+    assert shown(tmp_path, "(6.1) Tj", before=drawn) == "6.1"
+
+
+def test_a_pale_line_strikes_out_pale_text(tmp_path):
+    assert shown(tmp_path, "0.87 g (6.1) Tj 0 g (5.8) Tj", after=f"0.87 g {X} 702.8 12.5 .5 re f") == "5.8"
+
+
+def test_a_strike_takes_an_exponent_with_it(tmp_path):
+    middle = "(10) Tj /F1 7 Tf 4 Ts (-33) Tj 0 Ts /F1 10 Tf ( 5.8) Tj"
+    assert shown(tmp_path, middle, after=f"{X} 702.5 19.4 .4 re f") == "5.8"
+
+
+@pytest.mark.parametrize(
+    ("middle", "drawn"),
+    [
+        ("[(6.1) -400 (5.8)] TJ", f"{X} 702.5 12.5 .4 re f {X + 12.4} 702.5 4 .4 re f"),
+        ("[-400 (5.8)] TJ", f"1 0 0 rg {X} 702.5 4 .4 re f"),
+        (r"(\261) Tj (5.8) Tj", f"{X} 702.9 5 .4 re f"),
+        (r"(\261) Tj (5.8) Tj", f"1 g {X - 0.3} 701 5.3 3 re f"),
+        (r"(\2615.8) Tj", f"1 g {X - 0.3} 701 5.3 3 re f"),
+        ("[-600 (5.8)] TJ", f".5 w {X} 702.7 m {X + 5} 702.7 l S {X + 2.5} 700.2 m {X + 2.5} 705.2 l S"),
+    ],
+    ids=["a struck blank", "a tracked blank", "a struck minus", "a covered minus", "one in its number", "a plus"],
+)
+def test_a_bar_before_a_number_that_is_no_minus(tmp_path, middle, drawn):
+    assert shown(tmp_path, middle, after=drawn) == "5.8"
+
+
+def test_a_drawn_minus_may_be_light_on_dark(tmp_path):
+    drawn = f"0 g {X - 1} 697 26 12 re f 1 g {X} 702.4 5 .6 re f"
+    assert shown(tmp_path, "1 g [-560 (0.42)] TJ", before=drawn) == "−0.42"
+
+
+def test_an_inserted_sign_is_not_changed_by_its_underline(tmp_path):
+    assert shown(tmp_path, "1 0 0 rg (>) Tj 0 g (65) Tj", after=f"1 0 0 rg {X} 698.6 5.6 .5 re f") == ">65"
+
+
+def test_a_line_annotation_strikes_out(tmp_path):
+    note = f"/Annots [<< /Subtype /Line /Rect [{X - 2} 700 {X + 13} 706] >>]"
+    assert shown(tmp_path, "(6.15.8) Tj", page=note) == "5.8"
+
+
+def test_a_struck_row_is_deleted(page):
+    page.table(160, [["Group", "A", "B"]], [["Shade", "0.31", "77"], ["Heat", "0.99", "12"], ["Frost", "0.12", "64"]])
+    page.rule(211)
+    assert list(cells(page.read()).values()) == ["0.31", "77", "0.12", "64"]
+
+
+def test_a_rule_through_cells_that_span_two_rows_strikes_nothing(page):
+    page.table(160, [["Group", "A", "t", "p"]], [["Shade", "0.31"], ["Frost", "0.12"]])
+    page.rows(207, [["", "", "2.45", "0.017"]])
+    page.rule(204)
+    assert {"2.45", "0.017"} <= set(cells(page.read()).values())
+
+
+@pytest.mark.parametrize(
+    ("glyph", "name", "sign"),
+    [
+        *(("minus", name, "−") for name in "+=x_~±"),
+        ("less", ">", "<"),
+        ("less", "-", "<"),
+        ("plusminus", "+", "±"),
+        ("similar", "~", "~"),
+        ("approxequal", "≈", "≈"),
+    ],
+)
+def test_a_sign_may_have_the_name_of_another(tmp_path, glyph, name, sign):
+    assert shown(tmp_path, "/F2 10 Tf <04> Tj /F1 10 Tf (5.8) Tj", **misnamed("Symbol", glyph, name)) == f"{sign}5.8"
+
+
+def test_a_minus_with_the_name_and_the_width_of_a_digit(tmp_path):
+    middle = r"/F2 10 Tf (20.42 or \0040.42) Tj"
+    assert shown(tmp_path, middle, **misnamed("Times-Roman", "endash", "2")) == "20.42 or −0.42"
+
+
+def test_a_decimal_point_that_is_named_as_a_blank(tmp_path):
+    assert shown(tmp_path, r"/F2 10 Tf (58\0043) Tj", **misnamed("Times-Roman", "period", " ")) == "58.3"
+
+
+@pytest.mark.parametrize(("glyph", "text"), [("mu", "5 μg"), ("m", "5 mg")])
+def test_a_greek_letter_under_a_latin_name(tmp_path, glyph, text):
+    assert shown(tmp_path, "(5 ) Tj /F2 10 Tf <04> Tj /F1 10 Tf (g) Tj", **misnamed("Times-Bold", glyph, "m")) == text
+
+
+def test_digits_beyond_a_clip_are_not_read(tmp_path):
+    clipped = f"q {X} 690 17.6 20 re W n BT /F1 10 Tf {X} 700 Td (58.349) Tj ET Q"
+    assert shown(tmp_path, "", after=clipped, room=18) == "58.3"
+
+
+@pytest.mark.parametrize(("ink", "behind"), [("1 G 1 Tr", ""), ("3 Tr", f"0.9 g {X - 1} 697 30 12 re f")])
+def test_hollow_white_or_undrawn_digits(tmp_path, ink, behind):
+    assert shown(tmp_path, f"{ink} (1) Tj 0 Tr (5.2) Tj", before=behind) == "5.2"
+
+
+def test_text_over_its_own_white_shadow_is_read(tmp_path):
+    twice = f"BT /F1 10 Tf 1 g {X + 0.3} 699.7 Td (58.3) Tj 0 g -.3 .3 Td (58.3) Tj ET"
+    assert shown(tmp_path, "", after=twice, room=18) == "58.3"
+
+
+def test_a_box_in_a_hidden_layer_covers_nothing(tmp_path):
+    layers = "/OCProperties << /OCGs [6 0 R] /D << /OFF [6 0 R] >> >>"
+    box = f"/OC /Draft BDC 1 g {X - 0.5} 697 18.5 12 re f EMC"
+    assert shown(tmp_path, "(0.91) Tj", after=box, catalog=layers) == "0.91"
+
+
+def test_printed_digits_count_and_not_those_stated_for_copying(tmp_path):
+    assert shown(tmp_path, "/Span << /ActualText (61.2) >> BDC (58.3) Tj EMC") == "58.3"
+
+
+def test_two_numbers_in_one_place_are_both_in_doubt(tmp_path):
+    words = shown(tmp_path, "(61) Tj", after=f"BT /F1 10 Tf {X} 700 Td (58) Tj ET").split()
+    assert ["\ufffd" in word for word in words] == [True, True]
+
+
+def test_a_number_stays_whole_around_a_struck_digit(tmp_path):
+    assert shown(tmp_path, "(518.3) Tj", after=f"{X + 5} 702.8 5 .5 re f") == "58.3"
+
+
+def test_a_paragraph_keeps_its_order_around_long_deletions(page):
+    lines = [
+        ("The first of the groups that we measured", "gave 11.1 or so, and", "gave 58.3 in the end, while the"),
+        ("second one", "was not measured at all in the 3 trials but", "gave 47.1, and the third of them gave"),
+        ("", "no more than 12.5, or rather", "33.9, which is the least that we have seen in any of the trials."),
+    ]
+    for y, (before, struck, after) in zip((200, 212, 224), lines, strict=True):
+        start = page.text(72, y, f"{before} ".lstrip())
+        end = page.text(start, y, struck)
+        page.text(end, y, f" {after}")
+        page.rule(y - 2.7, start, end)
+    assert texts(page.read(), "paragraph")[-1] == " ".join(f"{before} {after}".strip() for before, _, after in lines)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        r"\cancel{61.234567} 58.3",
+        r"$\xcancel{61.2}\ 58.3$",
+        r"\tikz[baseline]{\scope[transparency group,opacity=0]\node[anchor=base]{1};\endscope}58.3",
+        r"\rlap{\raisebox{-3.5pt}{\font\wave=lasy6 \wave\char58\char58\char58}}58.3",
+    ],
+    ids=["cancel", "xcancel", "a transparent group", "a wavy underline"],
+)
+def test_what_latex_draws(tmp_path, typed):
+    source = r"\documentclass{article}\usepackage{cancel,tikz}\begin{document}It was # in all.\end{document}"
+    (tmp_path / "paper.tex").write_text(source.replace("#", typed))
+    command = [program("pdflatex", "texlive-latex-base"), "-interaction=batchmode", "paper"]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    assert " ".join(texts(read(tmp_path / "paper.pdf"), "paragraph")) == "It was 58.3 in all."

@@ -1,10 +1,11 @@
 """A page's drawn objects, sorted into lines, shaded boxes and art."""
 
+from collections.abc import Iterable
 from ctypes import byref, c_float, c_int, c_ulong
 from itertools import pairwise
 from operator import attrgetter
 
-from .pdfium import Colour, Handle, PdfPage, colour_of, to_handle
+from .pdfium import FAINT, WHITE, Colour, Handle, PdfPage, colour_of, layer_of, pen_of, to_handle
 from .shapes import Drawings, Rect
 
 _TEXT, _PATH, _IMAGE, _SHADING, _FORM = 1, 2, 3, 4, 5
@@ -12,6 +13,8 @@ _LINE_TO, _CURVE_TO = 0, 1
 _THIN = 3.2
 _MOST_OBJECTS = 2500
 """A group with more objects is a plot, and is not looked into, unless it is the whole page."""
+_FEW_OBJECTS = 50
+_NOWHERE = Rect(-2e5, -2e5, -1e5, -1e5)
 _MODE = (c_int * 2)()
 _TO_FILL, _TO_STROKE = byref(_MODE), byref(_MODE, 4)
 _LEFT, _TOP, _MIDDLE = attrgetter("x0"), attrgetter("y0"), attrgetter("y")
@@ -24,18 +27,21 @@ class DrawingReader:
     """Reads one page, unturned."""
 
     def __init__(self, page: PdfPage) -> None:
-        self.api = page.api
-        self.lines: list[Rect] = []
+        self.api, self._page = page.api, page
+        self.lines: dict[Rect, int | None] = {}
+        """Level and upright ones, each with the object that draws it."""
         self._shades: list[Rect] = []
-        self._art: list[Rect] = []
+        self.art: list[Rect] = []
         self.hidden: set[int | None] = set()
         """Text objects that are clipped away, as when a figure is cut out of another document's page."""
+        self.cut: dict[int | None, list[Rect]] = {}
+        """Text objects of which a part is not shown, with the boxes in which it is not."""
         self.flat_text: list[Rect] = []
         """The ink of text objects that are no more than a dash."""
         self.backdrops: dict[Colour | None, list[Rect]] = {}
         """Whatever is painted, by its colour if it has only one."""
-        self.slashes: list[tuple[int | None, Rect]] = []
-        """Short strokes at an angle."""
+        self.slashes: dict[Rect, int | None] = {}
+        """Strokes that may strike text out and are no thin level lines, each with its object."""
         self.texts: list[tuple[int | None, float, float, float, float]] = []
         self.covers: list[tuple[int, Handle, Rect, Matrix]] = []
         """Whatever is painted after some text, each with the number of text objects that were drawn before it."""
@@ -57,9 +63,26 @@ class DrawingReader:
                 texts.append((address, left, -top, right, -bottom))
         self.flat_text = [Rect(x0, y0, x1, y1) for _, x0, y0, x1, y1 in texts if 0 < y1 - y0 < 2 or 0 < x1 - x0 < 2]
 
-    def forget(self, line: Rect) -> None:
-        """It is part of the text, and no table's rule."""
-        self.lines = [other for other in self.lines if other is not line]
+    def forget(self, lines: Iterable[Rect]) -> None:
+        """They are part of the text, and no table's rules."""
+        for line in lines:
+            self.lines.pop(line, None)
+
+    def stands_out(self, line: Rect, text: Rect) -> bool:
+        """Whether the line is in a colour, no grey, that the text is not in."""
+        item = to_handle(self.lines.get(line))
+        if not self.api.FPDFPath_GetDrawMode(item, _TO_FILL, _TO_STROKE):
+            return False
+        colour = (pen_of if _MODE[1] else colour_of)(self.api, item)
+        if colour is None or max(colour) - min(colour) < 4 * FAINT:
+            return False
+        owners = (owner for owner, *sides in self.texts if Rect(*sides).touches(text))
+        return all(colour_of(self.api, to_handle(owner)) != colour for owner in owners)
+
+    def set_in(self, fonts: set[int | None]) -> dict[Rect, int | None]:
+        """The boxes of the text objects in these fonts, with those that PDFium does not read as they overlap."""
+        font_of, texts = self.api.FPDFTextObj_GetFont, self.texts if fonts else ()
+        return {Rect(*sides): owner for owner, *sides in texts if font_of(to_handle(owner)) in fonts}
 
     def shown_part(self, item: Handle, box: Rect, outer: Matrix) -> Rect:
         return common(box, self._window(item, outer, None))
@@ -68,16 +91,17 @@ class DrawingReader:
         """Whether it is an opaque rectangle of one colour."""
         count = self.api.FPDFPath_CountSegments(item)
         is_box = count in (4, 5) and self._straight_edges(item, count, outer) is not None
-        return is_box and colour_of(self.api, item) is not None and not self.api.FPDFPageObj_HasTransparency(item)
+        may_be_off = self.api.FPDFPageObj_HasTransparency(item) or layer_of(self.api, item)
+        return is_box and colour_of(self.api, item) is not None and not may_be_off
 
     def turned(self, turns: int) -> Drawings:
         drawings = Drawings()
-        lines = [line.turned(turns) for line in self.lines] if turns else self.lines
+        lines = [line.turned(turns) for line in self.lines] if turns else list(self.lines)
         drawings.rules = merge_rules([line for line in lines if line.x1 - line.x0 > line.y1 - line.y0])
         uprights = merge_rules([line.turned(1) for line in lines if line.x1 - line.x0 <= line.y1 - line.y0])
         drawings.uprights = [line.turned(-1) for line in uprights]
         drawings.shades = [shade.turned(turns) for shade in self._shades]
-        drawings.art = [art.turned(turns) for art in self._art] if turns else self._art
+        drawings.art = [art.turned(turns) for art in self.art] if turns else self.art
         return drawings
 
     def _read(self, address: int | None, kind: int, outer: Matrix, window: Rect | None) -> None:
@@ -96,16 +120,21 @@ class DrawingReader:
                 self.hidden.add(address)
             else:
                 self.texts.append((address, box.x0, box.y0, box.x1, box.y1))
+                if window and common(box, window) is not box and (ends := _ends_outside(box, window)):
+                    self.cut[address] = ends
             return
         shown = common(box, window)
         if kind == _FORM:
             count = self.api.FPDFFormObj_CountObjects(item)
             if count > _MOST_OBJECTS and shown.width * shown.height < 0.55 * self._area:
-                self._art.append(shown)
+                self.art.append(shown)
                 self._paint(None, shown)
                 return
             inner, was_opaque = self._matrix(item, outer), self._is_opaque
             self._is_opaque = was_opaque and not self.api.FPDFPageObj_HasTransparency(item)
+            may_be_off = layer_of(self.api, item) or min(colour_of(self.api, item) or (0,)) >= 255 - FAINT
+            if may_be_off and count < _FEW_OBJECTS and not self._page.shows([address], shown):
+                window = _NOWHERE
             for index in range(count):
                 part = self.api.FPDFFormObj_GetObject(item, c_ulong(index))
                 self._read(part, self.api.FPDFPageObj_GetType(to_handle(part)), inner, window)
@@ -115,7 +144,10 @@ class DrawingReader:
         elif kind == _PATH:
             self._read_path(address, shown, outer)
         else:
-            (self.lines if min(box.width, box.height) < 1.5 else self._art).append(shown)
+            if min(box.width, box.height) < 1.5:
+                self.lines[shown] = address
+            else:
+                self.art.append(shown)
             self._paint(None, shown)
             self._cover(item, shown, outer)
 
@@ -152,10 +184,12 @@ class DrawingReader:
         count = self.api.FPDFPath_CountSegments(item)
         if long < 6:
             if short < 1.6 and (count <= 5 or long > 4 * short):
-                self.lines.append(box)
+                self.lines[box] = address
             elif count > 5:
-                self._art.append(box)
+                self.art.append(box)
                 self._paint(None, box)
+            if short > 1 and long > 3 and count in (4, 5) and colour_of(self.api, item) == WHITE:
+                self._cover(item, box, outer)
             return
         self.api.FPDFPath_GetDrawMode(item, _TO_FILL, _TO_STROKE)
         fill, stroke = _MODE[:]
@@ -165,20 +199,33 @@ class DrawingReader:
             # A thick stroke paints as a box does.
             if fill or (count == 2 and self._straight_edges(item, count, outer)):
                 self._cover(item, box, outer)
-            elif count in (2, 4) and short < 25 and not self._straight_edges(item, count, outer):
-                self.slashes.append((address, box))
-            if is_painted or count == 2:
+            if fill or count == 2:
                 self._paint(colour, box)
+        elif fill and not is_painted and short > 1:
+            self._cover(item, box, outer)
+        if height < 25 and (short > 2 or count > 6) and self._may_strike(item, box, outer, count, is_filled=bool(fill)):
+            self.slashes[box] = address
         if not stroke and not is_painted:
             return
         if short < _THIN and (count <= 6 or (short < 1.2 and long < 12)):
-            self.lines.append(box)
+            self.lines[box] = address
         elif not stroke and count <= 5:
             self._shades.append(box)
         elif long < 15 or (edges := self._straight_edges(item, count, outer)) is None:
-            self._art.append(box)
+            self.art.append(box)
         else:
-            self.lines += edges
+            self.lines |= dict.fromkeys(edges, address)
+
+    def _may_strike(self, item: Handle, box: Rect, outer: Matrix, count: int, *, is_filled: bool) -> bool:
+        """Whether a path that is no thin level line has the shape of a slash, of a wave or of dashes."""
+        is_flat = box.height < 6 and box.width > 3 * box.height
+        if not is_filled:
+            return (is_flat or count in (2, 4)) and not self._straight_edges(item, count, outer)
+        if count > 6:
+            return is_flat and box.height < 2
+        # A marker's stripe has the shape of a thick line, but lies under its text.
+        is_over = any(Rect(*sides).touches(box, -1.5) for _, *sides in self.texts[-5:])
+        return is_over and (is_flat or not self._straight_edges(item, count, outer))
 
     def _straight_edges(self, item: Handle, count: int, outer: Matrix) -> list[Rect] | None:
         """The path's edges, if all are level or upright."""
@@ -214,6 +261,13 @@ def common(box: Rect, window: Rect | None) -> Rect:
     if window is None or (window.x0 <= box.x0 and window.y0 <= box.y0 and box.x1 <= window.x1 and box.y1 <= window.y1):
         return box
     return Rect(max(box.x0, window.x0), max(box.y0, window.y0), min(box.x1, window.x1), min(box.y1, window.y1))
+
+
+def _ends_outside(text: Rect, window: Rect) -> list[Rect]:
+    x0, y0, x1, y1 = text.x0, text.y0, text.x1, text.y1
+    if text.width > text.height:
+        return [end for end in (Rect(x0, y0, window.x0, y1), Rect(window.x1, y0, x1, y1)) if end.width > 1.5]
+    return [end for end in (Rect(x0, y0, x1, window.y0), Rect(x0, window.y1, x1, y1)) if end.height > 1.5]
 
 
 def _between(one: tuple[float, float], other: tuple[float, float]) -> Rect:

@@ -10,6 +10,9 @@ _ITALIC = re.compile(r"ital|obli|cmti|sfti|[-.]b?it?(?:\+\w+)?$")
 _MONO = re.compile(r"mono|courier|consol|cmtt|sftt|txtt|nimbusmon|menlo|berasansm|typewriter|code")
 _MATH = re.compile(r"math|cmmi|cmsy|cmex|msbm|msam|symbol|[tp]xmi|[tp]xsy|[tp]xex|mtmi|mtsy")
 _HANGING = re.compile(r"cmex|[tp]xex|mathextension")
+_PICTURING = ("line10", "linew10", "lcircle", "lasy6")
+"""LaTeX draws slanted lines, circles and wavy underlines with these."""
+_TEX = ("cm", "lmmath", "lmroman")
 _ITALIC_FLAG, _BOLD_FLAG = 1 << 6, 1 << 18
 
 # These fonts have fixed encodings, which PDF writers map to the wrong letters: Symbol as Word embeds it, in the
@@ -56,6 +59,7 @@ def describe_font(name: str, flags: int) -> Font:
         math=bool(_MATH.search(lower)),
     )
     font.hangs = bool(_HANGING.search(lower))
+    font.draws, font.is_tex = lower.startswith(_PICTURING), lower.startswith(_TEX)
     if known := _PUBLISHERS_RESPELLINGS.get(name) or _PUBLISHERS_RESPELLINGS.get(name[:10]):  # Or with a suffix.
         font.respelling = dict(zip(*known, strict=True))
     for pattern, wrong, right in _RESPELLINGS:

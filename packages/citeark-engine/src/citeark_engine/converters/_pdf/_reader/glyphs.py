@@ -4,16 +4,16 @@ import ctypes
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from ctypes import byref, c_double, c_float, c_int, c_ulong
 from functools import cached_property
 from struct import Struct
 
 from .fonts import describe_font
-from .pdfium import PdfPage, to_handle
-from .shapes import UNREADABLE, Font, Rect, Word
-from .signs import dot_drawn, is_bar, may_be_sign, shows_bar, sign_drawn
-from .unseen import Erasure, Sight
+from .pdfium import PdfPage, states_text, to_handle
+from .shapes import UNREADABLE, Font, Rect, Word, around
+from .signs import GREEK_UNDER_LATIN, dot_drawn, greek_drawn, is_bar, may_be_sign, shows_bar, sign_drawn
+from .unseen import Sight
 
 # PDFium writes a hyphen at the end of a line as U+0002, with no line break after it.
 _TOKEN = r"[^ \r\n\t\xa0\x02]+\x02?|\x02"
@@ -31,32 +31,40 @@ _SPELLING = {"\x02": "-", "\xad": "-", "∆": "Δ", "⁄": "/", "ﬀ": "ff", "�
 _SPELLING |= dict.fromkeys("\u200b\u200c\u200d\u2060\ufeff", "")
 _CORK_LIGATURES = dict(enumerate(("ff", "fi", "fl", "ffi", "ffl"), 27))
 _PLOT_MARKS = "●○•■□▲△◆"
-# A glyph that is named as a sign is believed, and so is a letter that looks like one.
-_TRUSTED = frozenset(("", *"-−–—‐‑‒―=+±×<>≤≥⩽⩾∞~∼≈_ xXχ†*∗"))
+_DASHES, _NAMED_SIGNS = frozenset("-−–—‐‑‒―"), frozenset("=+±×<>≤≥⩽⩾∞")
+# These look too much like the signs that are known by their shape. They are believed unless a mere bar is drawn.
+_LOOKALIKES = frozenset("~∼≈_xXχ†*∗")
+_TALL = frozenset("0123456789%&@©")
+_HATCH = re.compile("//+|XX+")
 _PADS = frozenset("0123456789-−")
 _MOST_LOOKS = 60
 _BEFORE_DIGIT = re.compile(r" ?[.\d]").match
-_LEAST_SIZE = 1
+_OPENS_NUMBER = re.compile(r"[(\[]?\d(?=[.\d])").match
+_LEAST_SIZE = 1.6
 _SIX_FLOATS = Struct("6f").unpack
 _INK = (c_double * 4)()
 _TO_INK = [byref(_INK, 8 * side) for side in range(4)]
 SLANTED, _CLIPPED = -1, -2
 
 Style = tuple[int, float, float, Font, bool]
-"""Quarter turns that make the text upright (or `SLANTED`, `_CLIPPED`); baseline; size; font; whether unmapped."""
+"""Quarter turns that make the text upright (or `SLANTED`, `_CLIPPED`); baseline; size; font; whether each
+glyph needs a look, as some have no names, wrong ones, or are not shown."""
 
 
 class GlyphReader:
     """Reads one page. `pieces` maps the quarter turns that make text upright to that text, in the file's order."""
 
-    def __init__(self, page: PdfPage, sight: Sight, fonts: dict[int | None, Font], erasures: Sequence[Erasure]) -> None:
-        """`fonts` has those of the pages that are still open, by their handles."""
-        self.api, self._pdf_page, self._sight, self._erasures = page.api, page, sight, erasures
+    def __init__(self, page: PdfPage, sight: Sight, fonts: dict[int | None, Font], struck: Sequence[Rect]) -> None:
+        """`fonts` has those of the pages that are still open, by their handles. `struck` glyphs become empty pieces."""
+        self.api, self._pdf_page, self._sight, self._struck = page.api, page, sight, struck
         self._owner_of, self._measure = self.api.FPDFText_GetTextObject, self.api.FPDFText_GetLooseCharBox
         self._looks_left = _MOST_LOOKS
         self.pieces: dict[int, list[Word]] = {turns: [] for turns in range(_CLIPPED, 4)}
         self.invisible = False
         """Whether the text is a hidden layer, as OCR leaves over a scan."""
+        self.unseen: set[int | None] = set()
+        self.restated: list[int | None] = []
+        """Text objects with numbers that the file states apart from their glyphs."""
         self._page = to_handle(self.api.FPDFText_LoadPage(page.handle))
         self._styles: dict[int | None, Style] = {}
         self.fonts = dict(fonts)
@@ -66,12 +74,20 @@ class GlyphReader:
         self._origin = byref(self._x), byref(self._y)
         self._text = _without_plot_marks(self._read_text())
         self._read_pieces()
+        self.hatches = list(self._find_hatches()) if "//" in self._text or "XX" in self._text else []
+        """Where text is typed over with a row of `/` or `X`."""
         self.api.FPDFText_ClosePage(self._page)
+
+    @property
+    def drawing_fonts(self) -> set[int | None]:
+        """Those of the fonts that draw lines, if this page uses any."""
+        is_used = any(piece.font.draws for piece in self.pieces[_CLIPPED])
+        return {handle for handle, font in self.fonts.items() if font.draws} if is_used else set()
 
     def _read_text(self) -> str:
         """One character for each of PDFium's glyph indices."""
         count = max(self.api.FPDFText_CountChars(self._page), 0)
-        buffer = ctypes.create_string_buffer(4 * count + 4)
+        buffer = ctypes.create_string_buffer(4 << count.bit_length())  # Each new size costs a new type.
         written = self.api.FPDFText_GetText(self._page, 0, count, buffer) - 1
         text = buffer.raw[: 2 * max(written, 0)].decode("utf-16-le", "replace")
         if len(text) == written == count:
@@ -102,6 +118,14 @@ class GlyphReader:
                     start += len(word) + 1
         self.invisible = len(self._sight.undrawn) > len(self._styles) / 2
 
+    def _find_hatches(self) -> Iterator[Rect]:
+        for match in _HATCH.finditer(self._text):
+            start, end = match.span()
+            hatch = around((self._ink(start, 0), self._ink(end - 1, 0)))
+            beside = (i for i in (start - 2, start - 1, end, end + 1) if self._text[i : i + 1].strip())
+            if hatch.width > 0.5 * hatch.height and any(hatch.holds(self._ink(index, 0)) for index in beside):
+                yield hatch
+
     def _read_word(self, start: int, end: int, widest_letter: float | None) -> None:
         # A lone glyph before a number may be a sign under another name.
         if (end - start == 1 and _BEFORE_DIGIT(self._text, end)) or not self._read_whole(start, end, widest_letter):
@@ -117,7 +141,7 @@ class GlyphReader:
         if last > start and owner != owner_of(page, last):
             return False
         turns, base, size, font, unmapped = self._styles.get(owner) or self._style(owner, start)
-        if turns or unmapped or self._erasures:
+        if turns or unmapped:
             return False
         text = self._text[start:end]
         measure(page, start, self._to_box)
@@ -131,14 +155,22 @@ class GlyphReader:
                 width = sum(map(font.widths.__getitem__, text))
             except KeyError:
                 return False
-            # One font may give a digit's name to its minus too, which is wider.
+            # One font may give a digit's name to a sign too, which is wider or flat.
             is_other = text[0].isdigit() and abs(first_x1 - x0 - size * font.widths[text[0]]) > 0.03 * size
-            if is_other or abs(width - (x1 - x0) / size) > 0.1:
+            if is_other or abs(width - (x1 - x0) / size) > 0.1 or self._false_digit(start, size) is not None:
                 return False
         elif not 0 < x1 - x0 < size * (widest_letter * (end - start) + 0.4):
             return False
         self.pieces[0].append(Word(text, x0, x1, base, size, font, self._text[start - 1] == " "))
         return True
+
+    def _false_digit(self, start: int, size: float) -> int | None:
+        """The index of a word's first digit, if that is drawn as flat as a minus."""
+        if match := _OPENS_NUMBER(self._text, start):
+            self.api.FPDFText_GetCharBox(self._page, match.end() - 1, *_TO_INK)
+            if _INK[3] - _INK[2] < 0.16 * size:
+                return match.end() - 1
+        return None
 
     def _read_glyphs(self, start: int, end: int) -> None:
         page, box, owner_of, measure = self._page, self._box, self._owner_of, self._measure
@@ -151,6 +183,7 @@ class GlyphReader:
             if owner not in styles:
                 self._style(owner, index)
         padding = self._padding(owners) if self._sight.pale else ()
+        false_digit = self._false_digit(start, styles[owners[0]][2]) if end - start > 1 else None
         for index, owner in enumerate(owners, start):
             style = styles[owner]
             turns, base, size, font, unmapped = style
@@ -161,23 +194,32 @@ class GlyphReader:
                 x0, x1 = ((box[3], box[1]), (-box[2], -box[0]), (-box[1], -box[3]))[turns - 1]
             char = self._text[index]
             # Most glyphs have been seen before, at this width, and only carry their piece on.
-            is_known = -0.01 < font.widths.get(char, 9) * size - x1 + x0 < 0.01 and not (unmapped or self._erasures)
+            is_known = (
+                -0.01 < font.widths.get(char, 9) * size - x1 + x0 < 0.01 and not unmapped and index != false_digit
+            )
             if is_known and piece and style is last and -0.1 < x0 - piece.x1 < 0.14 * size and owner not in padding:
                 drawn.append((char, x0, base, owner))
                 piece.text += char
                 if x1 > piece.x1:
                     piece.x1 = x1
                 continue
-            if not is_known or char.isalpha():
+            if not is_known or (last is not style and char.isalpha()):
                 char = self._as_shown(index, style, (x1 - x0) / size, opens=last is not style)
-            if self._erasures and self._is_erased(index, owner):
+            if unmapped and owner in self._sight.cut and self._is_cut_off(index, owner):
+                continue
+            if self._struck and self._is_struck(index):
+                piece = None
+                self.pieces[turns].append(Word("", x0, x1, base, size, font, self._text[index - 1] == " "))
                 continue
             if char in ("", " ") or (owner in padding and char in _PADS):
                 continue
             if char == self._text[index]:
                 font.widths[char] = (x1 - x0) / size
-            if piece and x0 < piece.x1 - 0.3 * (x1 - x0) and _is_overprint(drawn, char, x0, x1, base, owner):
-                continue
+            if piece and x0 < piece.x1 - 0.3 * (x1 - x0):
+                if _is_overprint(drawn, char, x0, x1, base, owner):
+                    continue
+                if last is not style and turns >= 0 and _is_garbled(piece, char, (x0 + x1) / 2, style, last):
+                    char = UNREADABLE
             drawn.append((char, x0, base, owner))
             same = style is last or (last is not None and last[0] == turns and abs(last[1] - base) < 0.05 * size)
             if piece and same and abs(piece.size - size) < 0.3 and -0.9 * size < x0 - piece.x1 < 0.14 * size:
@@ -206,7 +248,7 @@ class GlyphReader:
         # A letter is in doubt only in a font of signs, where it opens a word that has a number, or stands before one.
         may_be_other = opens and not (font.sets_sentences and char.isascii())
         is_letter = char.isalpha() and not (may_be_other and _BEFORE_DIGIT(self._text, index + 1))
-        if turns < 0 or is_letter or char in _TRUSTED or named in font.respelling:
+        if turns < 0 or is_letter or char in ("", " ") or named in font.respelling:
             return char
         return self._as_drawn(index, char, style, advance)
 
@@ -252,16 +294,18 @@ class GlyphReader:
         """`char`, unless the glyph evidently is a sign under another name or none."""
         turns, base, size, font, _ = style
         key = (self._text[index], round(advance * 40))
-        if char != UNREADABLE and key in font.drawn:
+        if key in font.drawn and char != UNREADABLE and not char.isdigit():
             return font.drawn[key]
         ink = self._ink(index, turns)
         if char == UNREADABLE:  # Glyphs with no name may all have one code.
             key = (f"{key} {ink.width / size:.2f} {ink.height / size:.2f}", round((base - ink.y) / size * 40))
+        elif is_bar(ink, base, size) and char.isdigit():
+            return "−"
         if key not in font.drawn:
             sign = None if char in "•∙⋅" else dot_drawn(ink, base, size)
             if is_bar(ink, base, size):
-                sign = "−"
-            elif may_be_sign(ink, base, size) and self._looks_left:
+                sign = None if char in _DASHES or (char in "~∼" and ink.height > 0.1 * size) else "−"
+            elif may_be_sign(ink, base, size) and not _is_believed(char, font, ink.height / size) and self._looks_left:
                 self._looks_left -= 1
                 sign = sign_drawn(self._pdf_page, ink, turns)
             is_no_digit = char.isdigit() and 0.7 < advance < 1.15 and ink.width > max(0.9 * ink.height, 0.5 * size)
@@ -270,7 +314,7 @@ class GlyphReader:
         return font.drawn[key]
 
     def _read_blank(self, index: int) -> None:
-        """The blank before a number may be a minus whose font names it so."""
+        """The blank before a number may be a minus or a decimal point whose font names it so."""
         if self.api.FPDFText_IsGenerated(self._page, index) == 1:
             return  # It stands for a gap, and has no glyph.
         owner = self.api.FPDFText_GetTextObject(self._page, index + 1)
@@ -278,7 +322,10 @@ class GlyphReader:
         if turns < 0:
             return
         ink = self._ink(index, turns)
-        if not is_bar(ink, base, size):
+        sign = self._text[index - 1].isdigit() and dot_drawn(ink, base, size)
+        if sign:
+            ink = Rect(ink.x0 - 0.07 * size, ink.y0, ink.x1 + 0.07 * size, ink.y1)
+        elif not is_bar(ink, base, size):
             # PDFium drops a blank that follows another, and leaves a gap.
             if not (turns == 0 and ink.width and font.gaps_to_try):
                 return
@@ -286,19 +333,23 @@ class GlyphReader:
             if not 0.45 * size < ink.width < 0.95 * size:
                 return
             font.gaps_to_try -= 1
-            if not shows_bar(self._pdf_page, ink):
+            if not shows_bar(self._pdf_page, ink, 0):
                 return
             font.gaps_to_try += 1
-        self.pieces[turns].append(Word("−", ink.x0, ink.x1, base, size, font, True))
-        self._text = f"{self._text[:index]}−{self._text[index + 1 :]}"
+        self.pieces[turns].append(Word(sign or "−", ink.x0, ink.x1, base, size, font, not sign))
+        self._text = f"{self._text[:index]}{sign or '−'}{self._text[index + 1 :]}"
 
-    def _is_erased(self, index: int, owner: int | None) -> bool:
+    def _is_cut_off(self, index: int, owner: int | None) -> bool:
+        ink = self._ink(index, 0)
+        return any(box.holds(ink) and box.y_overlap(ink) >= 0.7 * ink.height for box in self._sight.cut[owner])
+
+    def _is_struck(self, index: int) -> bool:
         ink = self._ink(index, 0)
         # A point or a comma lies lower than a line that strikes it out.
         self.api.FPDFText_GetLooseCharBox(self._page, index, self._to_box)
         left, top, right, bottom = self._box
         place = Rect(left, -top, right, -bottom) if max(ink.width, ink.height) < 0.35 * abs(top - bottom) else ink
-        return any(box.holds(place) for whose, box in self._erasures if whose in (None, owner))
+        return any(box.holds(place) for box in self._struck)
 
     def _ink(self, index: int, turns: int) -> Rect:
         """The box of the glyph's outline, upright."""
@@ -328,14 +379,27 @@ class GlyphReader:
         font = self.fonts.get(handle) or self._font(handle, index)
         if not font.name:
             size = self._bitmap_size(index, size)
-        is_unnamed = api.FPDFText_HasUnicodeMapError(page, index) == 1
-        may_hang = turns >= 0 and (is_unnamed or self._text[index] == "√")
+        is_unnamed, char = api.FPDFText_HasUnicodeMapError(page, index) == 1, self._text[index]
+        may_hang = turns >= 0 and (is_unnamed or char == "√")
         if font.hangs or (may_hang and _hangs(self._ink(index, turns), base, size)):
             base += 0.78 * size
-        unmapped = is_unnamed or bool(font.respelling)
+        elif char in GREEK_UNDER_LATIN and turns >= 0 and not (font.sets_sentences or font.is_tex or font.respelling):
+            char = (font.name and greek_drawn(char, self._ink(index, turns), base, size)) or char
+            self._text = f"{self._text[:index]}{char}{self._text[index + 1 :]}"
+        sight, is_marked = self._sight, api.FPDFPageObj_CountMarks(item) > 0
+        if (
+            is_marked
+            and not char.isalpha()
+            and _BEFORE_DIGIT(self._text, index + (char in _DASHES))
+            and states_text(api, item)
+        ):
+            self.restated.append(owner)
+        unmapped = bool(is_unnamed or font.respelling or self._struck or owner in sight.cut)
         # A font may have any scale of its own, so the size alone does not tell a speck.
-        if self._sight.hides(owner, item) or (size < _LEAST_SIZE and self._sight.box(owner).height < _LEAST_SIZE):
+        is_speck = size < _LEAST_SIZE and sight.box(owner).height < _LEAST_SIZE
+        if sight.hides(owner, item, is_marked) or is_speck or font.draws:
             turns = _CLIPPED
+            self.unseen.add(owner)
         style = self._styles[owner] = (turns, base, size if size > 0.5 else 0.5, font, unmapped)
         return style
 
@@ -357,6 +421,13 @@ class GlyphReader:
         return font
 
 
+def _is_believed(char: str, font: Font, height: float) -> bool:
+    """Renderings are slow, and most would show a usual font's own signs, or a digit or `%` that is as tall as one."""
+    if char in _LOOKALIKES or (font.is_tex and ("←" <= char < UNREADABLE or (char.isascii() and char.isalpha()))):
+        return True
+    return (font.sets_sentences or font.is_tex) and (char in _NAMED_SIGNS or (char in _TALL and height > 0.65))
+
+
 def _hangs(ink: Rect, base: float, size: float) -> bool:
     """A radical sign stands on its baseline in some fonts, and in TeX's is drawn from the height of its bar."""
     return ink.height > 0.8 * size and ink.y0 > base - 0.15 * size
@@ -368,6 +439,12 @@ def _without_plot_marks(text: str) -> str:
         if text.count(mark) > 300:
             text = text.replace(mark, " ")
     return text
+
+
+def _is_garbled(piece: Word, char: str, x: float, style: Style, last: Style | None) -> bool:
+    """Whether a digit is printed over another digit."""
+    is_over = last is not None and last[:3] == style[:3] and piece.x0 < x < piece.x1
+    return is_over and char.isdigit() and piece.text[-1].isdigit()
 
 
 def _is_overprint(

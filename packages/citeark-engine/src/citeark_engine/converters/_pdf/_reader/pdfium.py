@@ -6,7 +6,7 @@ of calls that are made for every word. With no declared arguments, an address mu
 
 import ctypes
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from ctypes import byref, c_double, c_float, c_int, c_ulong, c_void_p
 from functools import cache
 
@@ -41,15 +41,17 @@ _RETURN_HANDLES = (
     "FPDFBitmap_GetBuffer",
 )
 _NO_FOLDERS = (c_void_p * 1)()
-_STRIKE_OUT = 12
+_STRIKE_OUT, _SCRIBBLING = 12, (4, 15)
 _PAINTING = (3, 4, 5, 6, 7, 8, 13, 15, 28)
 """The kinds of annotation that may paint over the page: text boxes, shapes, stamps, ink and redactions."""
 _WITH_ANNOTATIONS = 1
 _LAYER = "OC\0".encode("utf-16-le")
+_STATED_TEXT = b"ActualText"
 _COLOUR = ctypes.create_string_buffer(16)
 _TO_RED, _TO_GREEN, _TO_BLUE, _TO_ALPHA = (byref(_COLOUR, 4 * part) for part in range(4))
 _NAME, _NAME_ROOM, _TO_NAME_SIZE = ctypes.create_string_buffer(len(_LAYER)), c_ulong(len(_LAYER)), byref(c_ulong())
 _PASSWORD_ERRORS = (4, 5)
+WHITE = (255, 255, 255)
 FAINT = 12
 """Colours that are no further apart, in steps of 255, look alike."""
 
@@ -87,8 +89,15 @@ def _load(bindings: str) -> Any:
 
 
 def colour_of(api: Any, item: Handle) -> Colour | None:
-    """An object's fill as it would look on white paper. None for a pattern."""
+    """An object's fill as it would look on white paper. A pattern may pass for white."""
     if not api.FPDFPageObj_GetFillColor(item, _TO_RED, _TO_GREEN, _TO_BLUE, _TO_ALPHA):
+        return None
+    return _on_white(_COLOUR.raw)
+
+
+def pen_of(api: Any, item: Handle) -> Colour | None:
+    """The same for its outline."""
+    if not api.FPDFPageObj_GetStrokeColor(item, _TO_RED, _TO_GREEN, _TO_BLUE, _TO_ALPHA):
         return None
     return _on_white(_COLOUR.raw)
 
@@ -109,6 +118,20 @@ def layer_of(api: Any, item: Handle) -> int | None:
         if _NAME.raw == _LAYER:
             return mark
     return None
+
+
+def states_text(api: Any, item: Handle) -> bool:
+    """Whether a text object comes with other text, which PDFium gives in place of its glyphs' names."""
+    return any(api.FPDFPageObjMark_GetParamValueType(mark, _STATED_TEXT) for mark in _marks(api, item))
+
+
+def drop_stated_text(api: Any, owner: int | None) -> None:
+    for mark in _marks(api, to_handle(owner)):
+        api.FPDFPageObjMark_RemoveParam(to_handle(owner), mark, _STATED_TEXT)
+
+
+def _marks(api: Any, item: Handle) -> list[Handle]:
+    return [to_handle(api.FPDFPageObj_GetMark(item, c_ulong(i))) for i in range(api.FPDFPageObj_CountMarks(item))]
 
 
 class Pdf:
@@ -157,32 +180,35 @@ class PdfPage:
                 found.append(buffer.value.decode(errors="replace"))
         return found
 
-    def annotations(self) -> tuple[list[Rect], list[Rect]]:
-        """What a reader's annotations strike out, and what they may paint over."""
-        boxes, painted, corners = [], [], (c_float * 8)()
+    def annotations(self) -> tuple[list[Rect], list[Rect], list[Rect]]:
+        """What a reader's annotations strike out, what they may paint over, and those that are a line or ink."""
+        boxes, painted, scribbled, corners = [], [], [], (c_float * 8)()
         for index in range(self.api.FPDFPage_GetAnnotCount(self.handle)):
             note = to_handle(self.api.FPDFPage_GetAnnot(self.handle, index))
             kind = self.api.FPDFAnnot_GetSubtype(note)
             if kind in _PAINTING and self.api.FPDFAnnot_GetRect(note, corners):
                 xs, ys = corners[0:4:2], corners[1:4:2]
                 painted.append(Rect(min(xs), -max(ys), max(xs), -min(ys)))
+                if kind in _SCRIBBLING and (kind == _SCRIBBLING[0] or painted[-1].height < 7):  # Ink may be a ring.
+                    scribbled.append(painted[-1])
             elif kind == _STRIKE_OUT:
                 for part in range(self.api.FPDFAnnot_CountAttachmentPoints(note)):
                     self.api.FPDFAnnot_GetAttachmentPoints(note, c_ulong(part), corners)
                     xs, ys = corners[0::2], corners[1::2]
                     boxes.append(Rect(min(xs), -max(ys), max(xs), -min(ys)))
             self.api.FPDFPage_CloseAnnot(note)
-        return boxes, painted
+        return boxes, painted, scribbled
 
-    def shows(self, item: int | None, box: Rect) -> bool:
-        """Whether `box` would look any different without the object."""
+    def shows(self, items: Sequence[int | None], box: Rect) -> bool:
+        """Whether `box` would look any different without the objects."""
         if box.width < 1 or box.height < 1:
             return True
-        with_it = self.draw(box, 0, 48, _WITH_ANNOTATIONS)
-        self.api.FPDFPageObj_SetIsActive(to_handle(item), 0)
-        without = self.draw(box, 0, 48, _WITH_ANNOTATIONS)
-        self.api.FPDFPageObj_SetIsActive(to_handle(item), 1)
-        return any(abs(a - b) > FAINT for a, b in zip(with_it, without, strict=True))
+        looks = []
+        for is_active in (0, 1):
+            for item in items:
+                self.api.FPDFPageObj_SetIsActive(to_handle(item), is_active)
+            looks.append(self.draw(box, 0, 48, _WITH_ANNOTATIONS))
+        return looks[0] != looks[1] and any(abs(a - b) > FAINT for a, b in zip(*looks, strict=True))
 
     def draw(self, box: Rect, turns: int, side: int, flags: int = 0) -> bytes:
         """What the page shows in `box` once it is given `turns`, stretched to a square of greys, row by row."""

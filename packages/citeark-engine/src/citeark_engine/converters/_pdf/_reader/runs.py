@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from citeark_engine._tables._texts import lowered_first
 
-from .shapes import Run, Word
+from .shapes import UNREADABLE, Run, Word
 
 RUN_GAP = 0.8
 """A gap wider than this many times the text's size ends a run."""
@@ -114,11 +114,25 @@ def _absorb(chain: _Chain, other: _Chain) -> bool:
         elif len(level) == 1 and level[0].text in piece.text:
             level[0].text, level[0].x0, level[0].x1 = piece.text, piece.x0, piece.x1
         elif piece.text not in "".join(old.text for old in level):
+            _mark_garbled(chain, other)
             return False
     chain.pieces = sorted(chain.pieces + fresh, key=lambda piece: piece.x0)
     chain.x0, chain.x1 = min(chain.x0, other.x0), max(chain.x1, other.x1)
     chain.order = min(chain.order, other.order)
     return True
+
+
+def _mark_garbled(chain: _Chain, other: _Chain) -> None:
+    """Of two numbers in one place, either one is hidden in a way that was not seen, or neither is legible."""
+    for one in filter(_is_number, other.pieces):
+        for old in filter(_is_number, chain.pieces):
+            if abs(old.base - one.base) < 1.5 and old.x_overlap(one) > 0.5 * min(one.width, old.width):
+                for piece in (old, one):
+                    piece.text = piece.text.removesuffix(UNREADABLE) + UNREADABLE
+
+
+def _is_number(piece: Word) -> bool:
+    return any(map(str.isdigit, piece.text))
 
 
 def _spell(chain: _Chain) -> list[Word]:

@@ -100,8 +100,10 @@ class Font:
     __slots__ = (
         "bold",
         "drawn",
+        "draws",
         "gaps_to_try",
         "hangs",
+        "is_tex",
         "italic",
         "math",
         "mono",
@@ -117,6 +119,9 @@ class Font:
         self.drawn: dict[tuple[str, int], str] = {}
         """What each glyph that has been looked at is, by its name and its size."""
         self.sets_sentences = False
+        self.is_tex = False
+        self.draws = False
+        """Whether its glyphs are parts of lines, and no text."""
         self.hangs = False
         """TeX's large operators and brackets hang from their baseline."""
         self.gaps_to_try = 4

@@ -16,6 +16,9 @@ _LESS_OR_EQUAL = (
     *((((1, 0), (0.02, tip), (1, 2 * tip)), ((0, 1), (1, 1))) for tip in (0.31, 0.35)),  # As in TeX's fonts.
 )
 
+GREEK_UNDER_LATIN = {"b": ("β", True), "c": ("χ", False), "h": ("η", False), "m": ("μ", False), "r": ("ρ", False)}
+"""Each with whether it is as tall as a `b`."""
+
 Stroke = tuple[tuple[float, float], ...]
 
 
@@ -81,10 +84,19 @@ def may_be_sign(ink: Rect, base: float, size: float) -> bool:
     )
 
 
-def shows_bar(page: PdfPage, gap: Rect) -> bool:
+def greek_drawn(letter: str, ink: Rect, base: float, size: float) -> str | None:
+    """Greek fonts name their letters as Latin ones. Some reach below the line, as the Latin do not."""
+    greek, is_tall = GREEK_UNDER_LATIN[letter]
+    descends = 0.12 < (ink.y1 - base) / size < 0.35 and ink.width < 0.75 * size
+    return greek if descends and (base - ink.y0 > 0.6 * size) == is_tall else None
+
+
+def shows_bar(page: PdfPage, gap: Rect, turns: int) -> bool:
     """Whether the page shows a level bar in the gap, and nothing above or below it."""
-    greys = page.draw(gap, 0, _SIDE)
+    greys = page.draw(gap, turns, _SIDE)
     middle = (min(greys) + max(greys)) / 2
+    if greys[_SIDE // 2] < min(middle, 128):  # Light type on a dark ground.
+        greys, middle = bytes(255 - grey for grey in greys), 255 - middle
     inked = [sum(grey < middle for grey in greys[row * _SIDE + 3 : (row + 1) * _SIDE - 3]) for row in range(_SIDE)]
     rows = [row for row, count in enumerate(inked) if count]
     return bool(rows) and 5 < rows[0] <= rows[-1] < min(rows[0] + 7, _SIDE - 4) and max(inked) > 0.6 * _SIDE

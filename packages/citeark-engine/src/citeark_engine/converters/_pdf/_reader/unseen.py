@@ -6,15 +6,14 @@ from functools import cached_property
 from itertools import pairwise, takewhile
 
 from .drawings import DrawingReader, common
-from .pdfium import FAINT, Colour, Handle, PdfPage, colour_of, layer_of, to_handle
+from .pdfium import FAINT, WHITE, Colour, Handle, PdfPage, colour_of, layer_of, pen_of, to_handle
 from .shapes import Rect
 
 _MOST_FALSE_ALARMS = 6
 """Renderings are slow, and the labels of one figure may raise hundreds of suspicions."""
-_FILLED, _OUTLINED, _UNDRAWN = 0, 2, (3, 7)
-
-Erasure = tuple[int | None, Rect]
-"""A box in which one text object, or any, is not to be read."""
+_MOST_TRIES = 40
+_AWAY = 1e5
+_HOLLOW, _OUTLINED, _UNDRAWN = 1, 2, (3, 7)
 
 
 class Sight:
@@ -23,7 +22,9 @@ class Sight:
     def __init__(self, page: PdfPage, drawings: DrawingReader) -> None:
         self.api, self._page, self._drawings = page.api, page, drawings
         self._false_alarms = 0
-        self._layers: dict[int, bool] = {}
+        self._hiding: dict[int | Rect, bool] = {}
+        """Whether a layer is switched off, or a fill that passes for white is so."""
+        self.cut = drawings.cut
         self._alike: dict[Colour, list[Rect]] = {}
         self._evident: set[Colour] = set()
         """Colours that neither the paper nor anything on it has."""
@@ -45,8 +46,8 @@ class Sight:
                 bands.append((bands.pop()[0] if bands and bands[-1][1] == top else top, bottom))
         return bands
 
-    def uncover(self, annotations: list[Rect]) -> list[Erasure]:
-        """Switch off the text objects that something is painted over, and give those of which it hides a part.
+    def uncover(self, annotations: list[Rect]) -> None:
+        """Switch off the text objects that something is painted over, and add to `cut` those of which it hides a part.
 
         PDFium reads a glyph that is drawn twice in one place only once, and that may be the one under the box.
         So one of the two is moved aside.
@@ -57,7 +58,6 @@ class Sight:
         middles = sorted(((y0 + y1) / 2, index) for index, (_, _, y0, _, y1) in enumerate(texts))
         gone: set[int | None] = set()
         lifts: dict[int | None, float] = {}
-        partly = []
         for before, item, box, outer in covers:
             level = middles[bisect_left(middles, (box.y0,)) : bisect_left(middles, (box.y1,))]
             inside = [i for _, i in level if texts[i][1] < box.x1 - 1 and texts[i][3] > box.x0 + 1]
@@ -65,21 +65,25 @@ class Sight:
                 continue
             shown = drawings.shown_part(item, box, outer) if item else box
             under = [(texts[i][0], Rect(*texts[i][1:])) for i in inside if i < before]
-            under = [(owner, text) for owner, text in under if text.y_overlap(shown) > 0.7 * text.height]
-            if under and not (item and drawings.is_solid_box(item, outer)):
-                core = Rect(shown.x0 + 1.5, shown.y0 + 1.5, shown.x1 - 1.5, shown.y1 - 1.5)
-                under = self._covered(under, core)
-            cut = [owner for owner, text in under if text.x_overlap(shown) < text.width - 1]
-            gone |= {owner for owner, _ in under}.difference(cut)
+            whole = [(owner, text) for owner, text in under if text.y_overlap(shown) > 0.7 * text.height]
+            if item and drawings.is_solid_box(item, outer):
+                # It may be no higher than the digits or the sign that it hides.
+                for owner, text in under:
+                    if (owner, text) not in whole:
+                        self.cut.setdefault(owner, []).append(shown)
+            elif whole:
+                whole = self._covered(whole, Rect(shown.x0 + 1.5, shown.y0 + 1.5, shown.x1 - 1.5, shown.y1 - 1.5))
+            cut = [owner for owner, text in whole if text.x_overlap(shown) < text.width - 1]
+            gone |= {owner for owner, _ in whole}.difference(cut)
             lifts |= {texts[i][0]: 0.12 * (texts[i][4] - texts[i][2]) for i in inside if cut and i >= before}
-            partly += [(owner, shown) for owner in cut]
+            for owner in cut:
+                self.cut.setdefault(owner, []).append(shown)
         for owner in gone:
             self.api.FPDFPageObj_SetIsActive(to_handle(owner), 0)
-        for owner, by in (lifts | dict.fromkeys(gone, 1e5)).items():
-            self.api.FPDFPageObj_Transform(to_handle(owner), *map(c_double, (1, 0, 0, 1, 0, by)))
-        return partly
+        for owner, by in (lifts | dict.fromkeys(gone, _AWAY)).items():
+            self._move(owner, by)
 
-    def _covered(self, under: list[Erasure], cover: Rect) -> list[Erasure]:
+    def _covered(self, under: list[tuple[int | None, Rect]], cover: Rect) -> list[tuple[int | None, Rect]]:
         """A scan may be painted over its own recognised text, which is all that there is to read."""
         page = self._page
         if cover.width * cover.height > 0.5 * (page.right - page.left) * (page.top - page.bottom):
@@ -88,38 +92,73 @@ class Sight:
         under = sorted(under, key=lambda text: -text[1].x_overlap(cover) / (text[1].width + 1))
         return list(takewhile(lambda text: self._is_unseen(text[0], common(text[1], cover)), under))
 
-    def hides(self, owner: int | None, item: Handle) -> bool:
+    def hides(self, owner: int | None, item: Handle, is_marked: bool) -> bool:
         """Whether a text object is clipped away, not drawn, in a hidden layer, or in the colour of what is behind."""
-        backdrops, colour = self._drawings.backdrops, colour_of(self.api, item)
-        if colour is not None and colour not in self._evident and min(colour) >= 255 - FAINT:
+        mode = self.api.FPDFTextObj_GetTextRenderMode(item)
+        colour = pen_of(self.api, item) if mode == _HOLLOW else colour_of(self.api, item)
+        if not (mode or is_marked) and colour in self._evident:
+            return owner in self._drawings.hidden
+        backdrops = self._drawings.backdrops
+        if colour is not None and min(colour) >= 255 - FAINT:
             self.pale.add(owner)
         if owner in self._drawings.hidden:
             return True
-        if self.api.FPDFPageObj_CountMarks(item) and (layer := layer_of(self.api, item)):
+        if is_marked and (layer := layer_of(self.api, item)):
             # A blank would not show in any layer.
-            if layer not in self._layers and self.box(owner).width > 1:
-                self._layers[layer] = self._is_unseen(owner, self.box(owner))
-            if self._layers.get(layer):
+            if layer not in self._hiding and self._may_try(owner):
+                self._hiding[layer] = not self._page.shows([owner], self.box(owner))
+            if self._hiding.get(layer):
                 return True
-        mode = self.api.FPDFTextObj_GetTextRenderMode(item)
         if mode in _UNDRAWN:
             self.undrawn.add(owner)
             # The letters may be drawn as a picture or as shapes.
-            return not any(_touches(self.box(owner), boxes) for boxes in backdrops.values())
-        if colour is None or colour in self._evident or mode not in (_FILLED, _OUTLINED):
+            box = self.box(owner)
+            return not (_touches(box, backdrops.get(None, [])) or _touches(box, self._drawings.art))
+        if colour is None or colour in self._evident or mode > _OUTLINED:
             return False
         if owner in self.pale:
             box = self.box(owner)
             if not any(_touches(box, boxes) for paint, boxes in backdrops.items() if not _are_alike(paint, colour)):
-                return mode == _FILLED or self._is_unseen(owner, box)
+                return self._is_unseen(owner, box) if mode == _OUTLINED else self._is_on_white(owner, box)
         if colour not in self._alike:
-            self._alike[colour] = [b for paint, boxes in backdrops.items() if _are_alike(paint, colour) for b in boxes]
+            paints = (paint for paint in backdrops if paint != WHITE and _are_alike(paint, colour))
+            self._alike[colour] = [box for paint in paints for box in backdrops[paint]]
             if not self._alike[colour] and min(colour) < 255 - FAINT:
                 self._evident.add(colour)
         if not self._alike[colour] or self._false_alarms >= _MOST_FALSE_ALARMS:
             return False
         box = self.box(owner)
         return any(backdrop.holds(box) for backdrop in self._alike[colour]) and self._is_unseen(owner, box)
+
+    def _is_on_white(self, owner: int | None, box: Rect) -> bool:
+        """PDFium calls a gradient white, so each white fill is tried once."""
+        fill = next((fill for fill in reversed(self._drawings.backdrops.get(WHITE, ())) if fill.holds(box)), None)
+        if fill and fill not in self._hiding and self._may_try(owner):
+            self._hiding[fill] = not self._page.shows([owner], box)
+        return fill is None or self._hiding.get(fill, True)
+
+    def _may_try(self, owner: int | None) -> bool:
+        box = self.box(owner)
+        return owner in self._sides and min(box.width, box.height) > 1 and len(self._hiding) < _MOST_TRIES
+
+    def move_halos(self, unseen: set[int | None]) -> bool:
+        """Move aside unseen text objects that are drawn again to be seen, as PDFium reads only the first."""
+        texts = self._drawings.texts if unseen else []
+        halos = [
+            owner
+            for index, (owner, x0, y0, x1, _) in enumerate(texts)
+            if owner in unseen
+            and any(
+                other not in unseen and max(abs(x0 - left), abs(y0 - top), abs(x1 - right)) < 0.3 * (bottom - top)
+                for other, left, top, right, bottom in texts[index + 1 : index + 6]
+            )
+        ]
+        for owner in halos:
+            self._move(owner, _AWAY)
+        return bool(halos)
+
+    def _move(self, owner: int | None, up: float) -> None:
+        self.api.FPDFPageObj_Transform(to_handle(owner), *map(c_double, (1, 0, 0, 1, 0, up)))
 
     def box(self, owner: int | None) -> Rect:
         """Text within a plot, whose objects are not listed, has the whole page."""
@@ -132,7 +171,7 @@ class Sight:
 
     def _is_unseen(self, owner: int | None, box: Rect) -> bool:
         is_listed = owner in self._sides
-        is_unseen = is_listed and self._false_alarms < _MOST_FALSE_ALARMS and not self._page.shows(owner, box)
+        is_unseen = is_listed and self._false_alarms < _MOST_FALSE_ALARMS and not self._page.shows([owner], box)
         self._false_alarms += is_listed and not is_unseen
         return is_unseen
 

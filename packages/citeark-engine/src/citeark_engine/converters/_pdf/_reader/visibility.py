@@ -1,128 +1,95 @@
 """Where what the page shows differs from its text: text that is unseen or struck out, and signs made with a line."""
 
 import re
-from bisect import bisect_left
-from operator import attrgetter
 
 from citeark_engine._tables._texts import UNDERLINED
 
 from .drawings import DrawingReader
 from .glyphs import GlyphReader
-from .pdfium import PdfPage
-from .shapes import Font, Rect, Word
-from .signs import is_bar
+from .pdfium import PdfPage, drop_stated_text
+from .shapes import UNREADABLE, Font, Rect, Word
+from .signs import is_bar, shows_bar
+from .strikes import Heights, close_gaps, struck_by_lines, struck_by_slashes
 from .unseen import Sight
 
-_BASE = attrgetter("base")
 _STARTS_NUMBER = re.compile(r"\.?\d").match
-_MOST_SLASHES, _MOST_STROKES = 30, 600
+_MOST_STROKES = 600
 """A page with more short lines than these has a plot, whose ticks and dashes stand beside its labels."""
 
 
 def read_shown(page: PdfPage, drawings: DrawingReader, fonts: dict[int | None, Font]) -> GlyphReader:
     """The page's glyphs. Few pages strike any out, and those are read a second time."""
-    sight, (deleted, painted) = Sight(page, drawings), page.annotations()
-    erasures = [*sight.uncover(painted), *((None, box) for box in deleted)]
-    glyphs = GlyphReader(page, sight, fonts, erasures)
-    struck = [box.turned(-turns) for turns in range(4) for box in _struck(page, glyphs.pieces[turns], drawings, turns)]
-    struck += _crossed_out(page, glyphs.pieces[0], drawings)
+    sight, (struck, painted, scribbled) = Sight(page, drawings), page.annotations()
+    sight.uncover(painted)
+    glyphs = GlyphReader(page, sight, fonts, [])
+    if sight.move_halos(glyphs.unseen):
+        glyphs = GlyphReader(page, sight, glyphs.fonts, [])
+    if glyphs.restated:
+        glyphs = _as_printed(page, sight, glyphs)
+    texts = [Heights(glyphs.pieces[turns], turns) for turns in range(4)]
+    lines = [text.beside(drawings.lines) if text.pieces else {} for text in texts]
+    for text, beside in zip(texts, lines, strict=True):
+        struck += struck_by_lines(page, text, drawings, beside)
+    slashes = drawings.slashes | drawings.set_in(glyphs.drawing_fonts) | dict.fromkeys(scribbled)
+    struck += struck_by_slashes(page, texts[0], slashes)
+    struck += glyphs.hatches
     if struck:
-        glyphs = GlyphReader(page, sight, glyphs.fonts, [*erasures, *((None, box) for box in struck)])
-    for turns in range(4):
-        _add_drawn_minuses(page, glyphs.pieces[turns], drawings, turns)
-        _read_underlined_signs(page, glyphs.pieces[turns], drawings, turns)
+        glyphs = GlyphReader(page, sight, glyphs.fonts, struck)
+        texts = [Heights(glyphs.pieces[turns], turns) for turns in range(4)]
+    short = [line for line in drawings.lines if line.x1 - line.x0 < 16 and line.y1 - line.y0 < 16]
+    for text, beside in zip(texts, lines, strict=True):
+        if text.pieces and len(short) + len(drawings.flat_text) < _MOST_STROKES:
+            bars = {line: beside[line] for line in short if line in beside} | text.beside(drawings.flat_text)
+            for stroke, bar in bars.items():
+                _add_drawn_minus(page, text, drawings, stroke, bar)
+        if short and len(short) < _MOST_STROKES:
+            _read_underlined_signs(page, text, drawings, short)
+    if struck:
+        glyphs.pieces = {turns: close_gaps(pieces) for turns, pieces in glyphs.pieces.items()}
     return glyphs
 
 
-def _beside(strokes: list[Rect], pieces: list[Word], turns: int) -> list[tuple[Rect, Rect, list[Word]]]:
-    """Each level stroke at the height of some text's middle: as it was given, upright, and that text."""
-    boxes = [(stroke, stroke.turned(turns) if turns else stroke) for stroke in strokes] if pieces else []
-    boxes = [(stroke, box) for stroke, box in boxes if box.x1 - box.x0 > 2 * (box.y1 - box.y0)]
-    ordered = sorted(pieces, key=_BASE) if boxes else []
-    found = []
-    for stroke, box in boxes:
-        y = box.y
-        near = ordered[bisect_left(ordered, y + 0.5, key=_BASE) : bisect_left(ordered, y + 7, key=_BASE)]
-        if near and (level := [piece for piece in near if 0.14 * piece.size < piece.base - y < 0.45 * piece.size]):
-            found.append((stroke, box, level))
-    return found
+def _as_printed(page: PdfPage, sight: Sight, stated: GlyphReader) -> GlyphReader:
+    """A file may state other numbers for copying than it prints. They count only if the glyphs have no names."""
+    for owner in stated.restated:
+        drop_stated_text(page.api, owner)
+    printed = GlyphReader(page, sight, stated.fonts, [])
+    return min(printed, stated, key=lambda glyphs: sum(piece.text.count(UNREADABLE) for piece in glyphs.pieces[0]))
 
 
-def _struck(page: PdfPage, pieces: list[Word], drawings: DrawingReader, turns: int) -> list[Rect]:
-    boxes = []
-    for stroke, line, level in _beside(drawings.lines, pieces, turns):
-        size = _size_of_spanned(line, level)
-        if line.height < 0.25 * size and _is_drawn(page, line, turns):
-            boxes.append(Rect(line.x0, line.y - 0.3 * size, line.x1, line.y + 0.3 * size))
-            drawings.forget(stroke)
-    return boxes
-
-
-def _crossed_out(page: PdfPage, pieces: list[Word], drawings: DrawingReader) -> list[Rect]:
-    """A stroke from one corner of some words to the other."""
-    boxes = []
-    for item, slash in drawings.slashes if len(drawings.slashes) < _MOST_SLASHES else ():
-        y = slash.y
-        size = _size_of_spanned(slash, [piece for piece in pieces if 0.1 < (piece.base - y) / piece.size < 0.55])
-        if 0.4 * size < slash.height < 1.6 * size and page.shows(item, slash):
-            boxes.append(Rect(slash.x0, y - 0.4 * size, slash.x1, y + 0.4 * size))
-    return boxes
-
-
-def _size_of_spanned(line: Rect, level: list[Word]) -> float:
-    """That of the words with which the line begins and ends, or else 0. A table's rule through a label runs on."""
-    crossed = [piece for piece in level if piece.x_overlap(line) > 0.3 * min(piece.size, piece.width)]
-    if not crossed:
-        return 0
-    size = crossed[0].size
-    begins = min(piece.x0 for piece in crossed) - 0.6 * size < line.x0
-    ends = line.x1 < max(piece.x1 for piece in crossed) + 0.6 * size
-    return size if begins and ends and sum(piece.x_overlap(line) for piece in crossed) > 0.55 * line.width else 0
-
-
-def _is_drawn(page: PdfPage, line: Rect, turns: int) -> bool:
-    """A line may be clipped away, white or covered. One that is seen is dark all along."""
-    side, margin = 16, min(0.15 * line.width, 2)
-    stretch = Rect(line.x0 + margin, line.y - 0.6, min(line.x1 - margin, line.x0 + 14), line.y + 0.6)
-    greys = page.draw(stretch, turns, side)
-    return all(min(greys[column::side]) < 215 for column in range(side))
-
-
-def _add_drawn_minuses(page: PdfPage, pieces: list[Word], drawings: DrawingReader, turns: int) -> None:
+def _add_drawn_minus(page: PdfPage, text: Heights, drawings: DrawingReader, stroke: Rect, bar: Rect) -> None:
     """A bar just before a number is its sign, be it a line, a picture, or a glyph that is named as a blank."""
-    if not pieces:
+    after = (p for p in text.at(bar.y) if -0.1 * p.size < p.x0 - bar.x1 < 0.4 * p.size and _STARTS_NUMBER(p.text))
+    number = next(after, None)
+    if number is None or not is_bar(bar, number.base, number.size):
         return
-    strokes = [
-        line for line in drawings.lines if line.x1 - line.x0 < 16 and line.y1 - line.y0 < 16
-    ] + drawings.flat_text
-    for stroke, bar, level in _beside(strokes, pieces, turns) if len(strokes) < _MOST_STROKES else ():
-        number = next(
-            (p for p in level if -0.1 * p.size < p.x0 - bar.x1 < 0.4 * p.size and _STARTS_NUMBER(p.text)), None
-        )
-        if number is None or not is_bar(bar, number.base, number.size):
-            continue
-        # It may have been read as a glyph, or be the bar of a fraction.
-        near = (piece for piece in pieces if piece.y_overlap(bar) > -0.3 * number.size)
-        if not any(piece.x_overlap(bar) > 0.3 * bar.width for piece in near) and _is_drawn(page, bar, turns):
-            minus = Word("−", bar.x0, number.x0, number.base, number.size, number.font, number.spaced)
-            number.spaced = False
-            pieces.insert(pieces.index(number), minus)
-            drawings.forget(stroke)
+    # It may have been read as a glyph, or be the bar of a fraction.
+    if any(p.x_overlap(bar) > 0.3 * bar.width and p.y_overlap(bar) > -0.3 * number.size for p in text.pieces):
+        return
+    # Or it is an arrow's shaft, or strikes out a blank in the colour of a tracked change.
+    place = Rect(bar.x0, number.base - 0.6 * number.size, min(bar.x1, number.x0), number.base)
+    if shows_bar(page, place, text.turns) and not drawings.stands_out(stroke, number.turned(-text.turns)):
+        minus = Word("−", bar.x0, number.x0, number.base, number.size, number.font, number.spaced)
+        number.spaced = False
+        text.pieces.insert(text.pieces.index(number), minus)
+        drawings.forget([stroke])
 
 
-def _read_underlined_signs(page: PdfPage, pieces: list[Word], drawings: DrawingReader, turns: int) -> None:
+def _read_underlined_signs(page: PdfPage, text: Heights, drawings: DrawingReader, short: list[Rect]) -> None:
     """Authors type `≤`, `≥` and `±` as `<`, `>` and `+` with a line under that one glyph."""
-    short = [line for line in drawings.lines if line.x1 - line.x0 < 16 and line.y1 - line.y0 < 16] if pieces else []
-    signed = [p for p in pieces if not UNDERLINED.keys().isdisjoint(p.text)] if 0 < len(short) < _MOST_STROKES else []
-    for stroke in short if signed else ():
-        line = stroke.turned(turns)
-        for piece in signed:
-            is_under = -0.05 < (line.y - piece.base) / piece.size < 0.3 and piece.x0 < line.x < piece.x1
-            if is_under and 0.35 < line.width / piece.size < 1.1 and line.height < 0.3 * line.width:
-                index = _sign_over(line, piece)
-                if index is not None and _is_drawn(page, line, turns):
+    for stroke in short if text.pieces else ():
+        line = stroke.turned(text.turns) if text.turns else stroke
+        y, width = line.y, line.width
+        for piece in text.between(y - 6, y + 1) if line.height < 0.3 * width else ():
+            is_under = piece.x0 < line.x < piece.x1 and -0.05 < (y - piece.base) / piece.size < 0.3
+            if is_under and 0.35 < width / piece.size < 1.1 and (index := _sign_over(line, piece)) is not None:
+                place = Rect(line.x0, y - 0.6, line.x1, y + 0.6).turned(-text.turns)
+                # A tracked change underlines what it inserts, in a colour of its own.
+                after = Rect(line.x1 + 2, piece.y0, line.x1 + piece.size, piece.base).turned(-text.turns)
+                is_typed = stroke in drawings.lines and not drawings.stands_out(stroke, after)
+                if is_typed and page.shows([drawings.lines[stroke]], place):
                     piece.text = piece.text[:index] + UNDERLINED[piece.text[index]] + piece.text[index + 1 :]
-                    drawings.forget(stroke)
+                    drawings.forget([stroke])
 
 
 def _sign_over(line: Rect, piece: Word) -> int | None:
