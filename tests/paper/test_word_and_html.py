@@ -199,6 +199,7 @@ def test_each_number_says_which_document_it_is_in(files):
         ("appendix_a.t1-r1c2", "Appendix A.docx", "Table 1 (Appendix A.docx)", "0.61"),
         ("data.ts2-r1c2", "data.xlsx", "Table S2", "0.25"),
     ]
+    assert len(check_paper(paper, supplements=str(supplements[0])).supplements) == 1
     reordered = check_paper(paper, supplements=supplements[::-1])
     assert {m.id for m in reordered.measurements} == {m.id for m in inventory.measurements}
 

@@ -32,7 +32,7 @@ def check_paper(
         copy = get_paper(
             paper if isinstance(paper, str) else Path(paper),
             Path(folder),
-            supplements=[os.fspath(supplement) for supplement in supplements],
+            supplements=supplements,
             convert=convert,
             cache_dir=None if cache_dir is None else Path(cache_dir),
             monitor=monitor,

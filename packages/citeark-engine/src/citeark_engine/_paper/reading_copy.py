@@ -37,7 +37,7 @@ def get_paper(
     source: str | Path,
     folder: Path,
     *,
-    supplements: Sequence[str | Path] = (),
+    supplements: Sequence[str | os.PathLike[str]] = (),
     convert: Converter | None = None,
     cache_dir: Path | None = None,
     monitor: Monitor | None = None,
@@ -51,6 +51,7 @@ def get_paper(
     Without `overwrite`, only an unedited reading copy of the same paper is replaced. Bad input leaves nothing behind.
     """
     monitor = monitor or Monitor()
+    named = [supplements] if isinstance(supplements, str | os.PathLike) else supplements
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Name a folder for the reading copy.")
     # In the nearest folder that exists, so that the parts move into place by renaming.
@@ -92,7 +93,7 @@ def get_paper(
                 allow_private_addresses=allow_private_addresses,
                 services=services,
             )
-            for number, supplement in enumerate(supplements, 1)
+            for number, supplement in enumerate((os.fspath(each) for each in named), 1)
         ]
         _refuse_repeats([extra.paper for extra in extras], sha256)
 

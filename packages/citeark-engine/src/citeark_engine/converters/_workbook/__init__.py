@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from itertools import groupby, pairwise
 from pathlib import Path
+from zipfile import BadZipFile
 
 from attrs import evolve, frozen
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
@@ -36,7 +37,7 @@ class WorkbookConverter:
         if paper.suffix.lower() in (".xlsx", ".xlsm"):
             try:
                 shown = shown_cells(paper, {sheet.name: sheet.end for sheet in sheets if sheet.end})
-            except (LookupError, ValueError, TypeError, OSError, SyntaxError):
+            except (LookupError, ValueError, TypeError, AttributeError, OSError, SyntaxError, BadZipFile):
                 message = "The cells' formats were not read, so numbers have the digits that are stored."
                 gaps.append(Gap(kind="formats_not_read", message=message))
         blocks: list[Block] = []
