@@ -138,6 +138,43 @@ def test_a_word_table_with_merged_cells_a_caption_and_a_footnote(read, cells):
     assert stated(document)[4:] == ["3.2 %"]
 
 
+def word_table(widths, *rows):
+    """Each row is its cells, as `text*span`, and the grid's columns that it skips."""
+    grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
+    body = ""
+    for row, skipped in rows:
+        spans = (text.partition("*")[::2] for text in row.split("|"))
+        own = (tc(text, f'<w:gridSpan w:val="{span or 1}"/>') for text, span in spans)
+        body += tr(*own, layout=f'<w:gridBefore w:val="{skipped}"/>')
+    return f"<w:tbl><w:tblGrid>{grid}</w:tblGrid>{body}</w:tbl>"
+
+
+@pytest.mark.parametrize(
+    ("widths", "header", "row"),
+    [
+        ((2900, 17, 1400, 17, 1400, 17), ("Term*2|Slope*2|Error*2", 0), ("Age|4.56*2|0.21*2", 0)),
+        ((2900, 300, 1400, 300, 1400), ("Term|Slope*2|Error*2", 0), ("Age*2|4.56*2|0.21", 0)),
+        ((108, 2900, 108, 1400, 1400), ("Term*2|Slope*2|Error", 0), ("Age*2|4.56|0.21", 1)),
+    ],
+    ids=["a hair to the left", "to the right", "a row that starts further in"],
+)
+def test_cells_whose_edges_miss_those_of_their_headers_stand_under_them(read, cells, widths, header, row):
+    assert cells(read("word", docx(word_table(widths, header, row)))) == {"Age | Slope": "4.56", "Age | Error": "0.21"}
+
+
+def test_a_narrow_column_that_indents_labels_is_kept(read, cells):
+    rows = ("Trait*2|Count", "Sex*2|", "|Male|12", "|Female|14", "Total*2|26")
+    found = cells(read("word", docx(word_table((200, 2900, 1400), *((row, 0) for row in rows)))))
+    assert found == {"Sex / Male | Count": "12", "Sex / Female | Count": "14", "Total | Count": "26"}
+
+
+def test_a_list_of_tables_gives_no_caption(read):
+    table = f"<w:tbl>{tr('Model', 'Score')}{tr('Net', '1.5')}</w:tbl>"
+    body = p("Table S1. Scores.") + p("Table S2. Times.") + table + p("Table S1. Scores.") + p("Then the times.")
+    document = read("word", docx(body + table + p("Table S2. Times.")))
+    assert [block.table.label for block in document.blocks if block.table] == ["Table S1", "Table S2"]
+
+
 def test_a_saved_article_is_read_without_its_site(read, cells):
     page = """<!doctype html><html><head><meta name=citation_title content="Moths"><title>Site</title>
     <meta name=citation_publication_date content="2021/06/21"><script>var n = "Only 12.5% left";</script></head>

@@ -76,6 +76,9 @@ def _attach_captions(blocks: list[Block]) -> list[Gap]:
         and block.text not in taken
         and (label := _label_of(block, index in beside)) is not None
     }
+    # A list of tables has captions one under another, which come again further on.
+    last = {label: index for index, label in free.items()}
+    free = {i: label for i, label in free.items() if not label or last[label] == i or not free.keys() & {i - 1, i + 1}}
     tables = [index for index, block in enumerate(blocks) if block.table and not block.table.label]
     # A caption between two tables belongs to the side on which this paper usually has it.
     sides = sorted((-1, 1), key=lambda side: -sum(index + side in free for index in tables))

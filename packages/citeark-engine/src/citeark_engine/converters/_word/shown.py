@@ -9,6 +9,7 @@ from defusedxml.ElementTree import fromstring
 from citeark_engine._document import UNREADABLE
 from citeark_engine._tables import refuse_too_many_cells
 from citeark_engine.converters._text import in_font, lowered, raised
+from citeark_engine.converters._word.grid import drop_slivers
 from citeark_engine.converters._word.styles import Properties, Styles, is_on, name_of, own_properties, value_of
 
 FORMULA_STYLE = "CiteArkFormula"
@@ -42,6 +43,8 @@ def as_shown(xml: bytes, styles: Styles, pictures: Container[str]) -> bytes:
     for picture in (element for element in root.iter() if name_of(element) in ("blip", "imagedata")):
         if not any(value in pictures for value in picture.attrib.values()):
             picture.tag = f"{w}proofErr"  # Which mammoth passes over.
+    for table in root.iter(f"{w}tbl"):
+        drop_slivers(table, w)
     for row in root.iter(f"{w}tr"):
         _show_layout(row, styles, w)
     return bytes(tostring(root, encoding="utf-8"))
