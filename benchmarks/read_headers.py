@@ -93,13 +93,20 @@ def labelled_pairs(known, found):
     return pairs
 
 
+def _take(counts, value):
+    counts[value] -= 1
+    return counts[value] >= 0
+
+
 def score(known, found):
     """The counts, the known cells that were missed, and the found ones that are wrong with no flag."""
-    # Where the markup itself does not say which row a value is in, the table has no known answers.
-    unknown = {cell.table for cell in known if "doubtful_header" in cell.flags}
-    known, found = ([cell for cell in cells if cell.table not in unknown] for cells in (known, found))
     pairs = labelled_pairs(known, found)
     right = set(pairs.values())
+    # Where the markup leaves a cell's headers in doubt and the PDF's differ, there is no known answer.
+    unknown = {cell.id: cell.value for cell in known if "doubtful_header" in cell.flags and cell.id not in pairs}
+    excused = Counter(unknown.values())
+    known = [cell for cell in known if cell.id not in unknown]
+    found = [cell for cell in found if cell.id in right or not _take(excused, cell.value)]
     # The source may have a table only as a picture, and then says nothing of its cells.
     tables = {cell.table for cell in known} | {cell.table for cell in found if cell.id in right}
     judged = [cell for cell in found if cell.table in tables]

@@ -222,7 +222,44 @@ def labelled(*rows, header_rows):
 
 def test_a_header_that_ends_before_the_values_is_in_doubt():
     assert all(cell.is_doubtful for cell in labelled("Place|Cases|Deaths", "North|Town|4.5|0.2", header_rows=1))
-    assert not any(cell.is_doubtful for cell in labelled("Place|Cases|", "North|4.5|0.2", header_rows=1))
+    assert [cell.is_doubtful for cell in labelled("Place|Cases|", "North|4.5|0.2", header_rows=1)] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("rows", "doubted"),
+    [
+        (("Model|Dev|Dev|Time", "A|1.1|1.2|1.3"), {"1.1", "1.2"}),
+        (("Trait|Mean", "Male|1.1", "Other|1.2", "Urban|1.3", "Other|1.4"), {"1.2", "1.4"}),
+        (("Part|Var|SD", "Site|1.1|1.2", "Year|1.3|1.4", "Term|Slope|Error", "Age|1.5|1.6"), {"1.5", "1.6"}),
+    ],
+    ids=["columns with one name", "a label that comes again", "a row of words that may be a header"],
+)
+def test_markup_leaves_headers_in_doubt_too(rows, doubted):
+    assert {cell.text for cell in labelled(*rows, header_rows=1) if cell.is_doubtful} == doubted
+
+
+def test_a_label_that_begins_in_the_corner_takes_no_results_into_the_header(read, cells):
+    source = "<table><tr><td rowspan=3>Maths<td>Grade<td>Low<td>High<tr><td>K<td>1.24<td>3.98<tr><td>L<td>2.28<td>4.87"
+    found = cells(read("markdown", f"{source}</table>"))
+    assert {name.split(" | ")[1]: text for name, text in found.items() if " K " in name} == {
+        "Low": "1.24",
+        "High": "3.98",
+    }
+
+
+def test_a_title_may_span_the_columns_up_to_its_test(read, cells):
+    groups = "".join(
+        f"<tr><td colspan=3>{title}<td>{p}<tr><td>Mean<td>{a}<td>{b}<td>"
+        for title, p, a, b in (("Age", "0.01", "50.8", "64.1"), ("BMI", "0.23", "29.7", "29.1"))
+    )
+    found = cells(read("markdown", f"<table><tr><td>Trait<td>Cases<td>Controls<td>p{groups}</table>"))
+    assert (found["Age / Mean | Cases"], found["BMI / Mean | Controls"], found["BMI | p"]) == ("50.8", "29.1", "0.23")
+
+
+def test_a_folded_table_may_number_its_rows(read, cells):
+    rows = [f"{n}|Kind {'ABCD'[n - 1]}|{n}1.5|{n + 4}|Kind {'EFGH'[n - 1]}|{n}2.5" for n in range(1, 5)]
+    found = cells(read("markdown", pipes("|Type|Share||Type|Share", *rows)))
+    assert (found["1 / Kind A | Share"], found["8 / Kind H | Share"], len(found)) == ("11.5", "42.5", 8)
 
 
 def test_a_title_with_no_span_heads_the_blanks_beside_it():

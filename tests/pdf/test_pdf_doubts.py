@@ -35,6 +35,23 @@ def test_a_header_in_doubt_marks_its_cells(page, head, body, texts):
     assert doubted(page.read()) == texts
 
 
+@pytest.mark.parametrize(("header", "is_doubted"), [("Slope -0.14", True), ("Gain 24.37", True), ("Noise 0.25", False)])
+def test_a_header_that_ends_with_a_result_puts_its_table_in_doubt(page, header, is_doubted):
+    page.table(150, [["Model", "Dev", "Test", header]], BODY)
+    assert ("82.1" in doubted(page.read())) == is_doubted
+
+
+@pytest.mark.parametrize(("labels", "count"), [(("Forest", "Linear"), 12), (("Bayes", "Tree"), 0)])
+def test_parts_that_have_other_values_under_the_same_names_are_in_doubt(page, labels, count):
+    head = [["Model", "Dev", "Test", "Time"]]
+    rest = [[labels[0], "9.1", "9.2", "9.3"], [labels[1], "8.1", "8.2", "8.3"]]
+    page.table(150, head, BODY)
+    page.next_page()
+    page.table(90, head, rest, caption="Table 1 (continued)")
+    page.prose(200)
+    assert len(doubted(page.read())) == count
+
+
 def test_wrapped_cells_that_are_drawn_whole_are_in_no_doubt(page):
     page.table(150, [["Study", "Design", "Score"]], [["", "", ""]] * 6)
     for y, name, score in ((190, "Lee", "3.5"), (232, "Roy", "4.5")):

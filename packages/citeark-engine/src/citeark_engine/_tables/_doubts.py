@@ -1,8 +1,8 @@
-"""Signs that a table's headers were misread from its layout. A doubtful header confirms no pair by name."""
+"""Signs that a table's headers were misread. A doubtful header confirms no pair by name."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 
 from attrs import evolve
@@ -11,7 +11,10 @@ from citeark_engine._document import Cell, TableContent
 from citeark_engine._tables._texts import holds_numbers, is_placeholder, is_unfinished
 
 _LONGEST_HEADER = 110
-_MEASURED = re.compile(r"[-−]?(?:[0-9]*\.[1-9][0-9][1-46-9]|[0-9]{2,}\.[0-9][1-46-9])[0-9]*|.*[0-9] ?± ?[0-9].*")
+_ENDS_WITH_RESULT = re.compile(
+    r"(?:^|[^\W\d] )(?:[-−][0-9]*\.[0-9][1-46-9]|[0-9]*\.[1-9][0-9][1-46-9]|[0-9]{2,}\.[0-9][1-46-9])[0-9]*$"
+    r"|[0-9] ?± ?[0-9]"
+).search
 _READS_ON = re.compile(r"[a-z]{2,} ")
 _TWO_VALUES = re.compile(r"^[^(\[]*[0-9]\.[0-9]+[%*)]* [-−<]?[0-9]*\.[0-9]")
 _ENDS_BRACKET = re.compile(r"[0-9.,%]+[)\]]")
@@ -21,7 +24,32 @@ Doubt = Callable[[TableContent], Iterator[Cell]]
 
 
 def with_doubts(table: TableContent) -> TableContent:
-    doubted = {cell.position for doubt in _DOUBTS for cell in doubt(table)}
+    """For a table that was read from a page."""
+    return _doubting(table, (cell for doubt in (*_OF_HEADERS, *_OF_LAYOUT) for cell in doubt(table)))
+
+
+def with_header_doubts(table: TableContent) -> TableContent:
+    """For markup, which says where each cell is, but seldom which cells are headers."""
+    return _doubting(table, (cell for doubt in _OF_HEADERS for cell in doubt(table)))
+
+
+def with_doubts_between(parts: Sequence[TableContent]) -> list[TableContent]:
+    """Parts of a table that have different values under the same names have lost the titles that told them apart."""
+    columns = defaultdict(list)
+    for cell in (cell for part in parts for cell in part.cells):
+        columns[cell.column].append(cell)
+    values = defaultdict(set)
+    for column, cells in columns.items():
+        for row, group in groupby(cells, key=lambda cell: cell.row):
+            values[row, column].add(tuple(cell.text for cell in group))
+    alike = {names for names, rounds in values.items() if len(rounds) > 1}
+    doubted = [[cell for cell in part.cells if (cell.row, cell.column) in alike] for part in parts]
+    is_most = 2 * sum(map(len, doubted)) > sum(len(part.cells) for part in parts)
+    return [_doubting(part, part.cells if is_most else cells) for part, cells in zip(parts, doubted, strict=True)]
+
+
+def _doubting(table: TableContent, doubtful: Iterable[Cell]) -> TableContent:
+    doubted = {cell.position for cell in doubtful}
     cells = (evolve(cell, is_doubtful=True) if cell.position in doubted else cell for cell in table.cells)
     return evolve(table, cells=tuple(cells)) if doubted else table
 
@@ -72,9 +100,9 @@ def _uneven_groups(table: TableContent) -> Iterator[Cell]:
 
 
 def _odd_headers(table: TableContent) -> Iterator[Cell]:
-    """A header that is cut short, is a sentence, or is a row of results."""
+    """A header that is cut short, is a sentence, or has taken in a row of results."""
     columns = _columns(table)
-    if any(_MEASURED.fullmatch(text) for header in columns.values() for text in header):
+    if any(_ENDS_WITH_RESULT(text) for header in columns.values() for text in header):
         return iter(table.cells)
     odd = {
         i for i, header in columns.items() if any(_is_fragment(text) or len(text) > _LONGEST_HEADER for text in header)
@@ -117,14 +145,12 @@ def _parted_cells(table: TableContent) -> Iterator[Cell]:
     return (cell for cell in table.cells if cell.text[-1:] in (")", "]") and _ENDS_BRACKET.fullmatch(cell.text))
 
 
-_DOUBTS: tuple[Doubt, ...] = (
-    _alike_columns,
-    _alike_rows,
+_OF_HEADERS: tuple[Doubt, ...] = (_alike_columns, _alike_rows, _under_missed_header)
+_OF_LAYOUT: tuple[Doubt, ...] = (
     _unnamed_rows,
     _uneven_groups,
     _odd_headers,
     _odd_labels,
-    _under_missed_header,
     _joined_cells,
     _parted_cells,
 )

@@ -8,6 +8,7 @@ from citeark_engine._tables._matrix import Matrix, SourceCell, distinct, is_grou
 from citeark_engine._tables._texts import are_bins, is_number, is_plain_number, starts_number
 
 _CITATION = re.compile(r"\[\d+(?:[,–-] ?\d+)*\]").fullmatch
+_DECIMAL = re.compile(r"[-−]?\d*[.,]\d").match
 
 
 def header_depth(matrix: Matrix, stated: int | None) -> int:
@@ -31,11 +32,14 @@ def _continues_header(matrix: Matrix, index: int) -> bool:
     above, row = matrix[index - 1], matrix[index]
     if is_group_row(row):
         return False
-    if row[0] is above[0] or all(cell.is_header for cell in distinct(row)):
+    if all(cell.is_header for cell in distinct(row)):
         return True
     divides_a_span = any(
         a is b and a.text and c is not d for (a, b), (c, d) in zip(pairwise(above), pairwise(row), strict=True)
     )
+    if row[0] is above[0]:
+        # The first group's label may begin in the header's corner.
+        return divides_a_span or 2 * sum(bool(_DECIMAL(cell.text)) for cell in row) < len(row)
     if any(is_number(cell.text) for cell in row[1:]):
         # Numbers can head columns too (k = 1, 5, 10): whole ones or bins under a span, or any that each span repeats.
         numbers = [cell.text for cell in row[1:] if is_number(cell.text)]

@@ -320,6 +320,10 @@ def names_row(text: str, labels: int) -> bool:
 
 def side_by_side(columns: Sequence[Column], headers: list[list[str]]) -> list[range]:
     """A long, narrow table may be folded, so that its labels come again further to the right."""
+    # Serial numbers before each fold's labels need not have a header.
+    parts = side_by_side(columns[1:], headers[1:]) if len(columns) > 5 and _counts_rows(columns[0]) else []
+    if len(parts) > 1 and all(_counts_rows(columns[part.start]) for part in parts):
+        return [range(start, end) for start, end in pairwise([*(part.start for part in parts), len(columns)])]
     names = [header[-1:] for header in headers]
     starts = [0]
     for index in range(2, len(columns) - 1):

@@ -7,6 +7,7 @@ from attrs import evolve, frozen
 
 from citeark_engine._document import Cell, TableContent
 from citeark_engine._tables._columns import folds, label_columns
+from citeark_engine._tables._doubts import with_header_doubts
 from citeark_engine._tables._headers import column_headers, header_depth, is_new_header, renames_panel, renewed
 from citeark_engine._tables._label_columns import names_row
 from citeark_engine._tables._matrix import (
@@ -66,13 +67,14 @@ def label_grid(rows: Sequence[Sequence[SourceCell]], *, header_rows: int | None 
         for v in table.values
     )
     over = (" ".join(filter(None, (row[c] for row in table.grid[: table.header_rows]))) for c in table.label_columns)
-    return TableContent(
+    content = TableContent(
         label=None,
         grid=table.grid,
         header_rows=table.header_rows,
         row_heading=tuple(filter(None, over)),
         cells=tuple(cells),
     )
+    return with_header_doubts(content)
 
 
 def _is_header_short(rows: Sequence[Sequence[SourceCell]], table: LabelledTable) -> bool:

@@ -64,7 +64,8 @@ class Sections:
 
     def _has_only_test(self, row: Row, below: Row) -> bool:
         """A variable's name with only its test at the right, above the rows of its categories."""
-        pairs = [(bool(row[c].text), bool(below[c].text)) for c in range(len(row)) if c not in self._stubs]
+        values = [c for c in range(len(row)) if c not in self._stubs]
+        pairs = [(bool(row[c].text) and row[c] is not row[0], bool(below[c].text)) for c in values]
         is_row = not is_group_row(below) and row[0].is_bold >= below[0].is_bold
         return is_row and pairs[:1] == [(False, True)] and (True, True) not in pairs
 
