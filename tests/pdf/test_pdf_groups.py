@@ -1,6 +1,6 @@
 """Groups of rows and of columns, and which columns name the rows."""
 
-from tests.support.drawn_pdfs import Drawn, cells
+from tests.support.drawn_pdfs import Drawn, cells, tables
 
 FIVE = (76, 180, 230, 290, 340)
 
@@ -144,3 +144,38 @@ def test_a_group_may_fill_the_whole_of_the_next_page(page):
     rest = [["", "ICMT", "12.9", "4.14"], ["", "PCME", "18.1", "5.25"], ["", "CHLP", "14.6", "6.36"]]
     page.table(60, head, rest, caption="Table 1: Continued.")
     assert cells(page.read())["Late / PCME | Reads"] == "18.1"
+
+
+def test_years_over_the_numbers_of_models_are_header(page):
+    page.text(72, 150, "Table 1: Outcomes.")
+    page.rule(160)
+    head = [["", "All", "Day", "Day"], ["", "2010", "2010", "2006"], ["", "(1)", "(2)", "(3)"]]
+    page.rows(172, [*head, ["Match", "1.047", "1.038", "0.881"], ["Win", "1.596", "1.297", "1.916"]])
+    page.rule(234)
+    assert tables(page.read())[0].cells[-1].column[-1].endswith("(3)")
+
+
+def test_the_same_settings_under_each_group_are_header_whatever_heads_the_labels(page):
+    xs = (76, 130, 200, 250, 320, 370)
+    body = [["Ohio", "Maths", "2.71", "3.08", "2.84", "3.50"], ["Utah", "Reading", "2.93", "3.87", "3.68", "4.08"]]
+    page.table(150, [["State", "Test", "Year one", "", "Year two"]], [["", "", "5", "25", "5", "25"], *body], xs=xs)
+    assert cells(page.read())["Utah / Reading | Year two / 25"] == "4.08"
+
+
+def test_a_list_of_tables_at_the_foot_of_a_page_gives_no_caption(page):
+    page.lines(72, 690, ["Table S1", "", "Table S2"])
+    page.next_page()
+    page.table(70, [["Model", "Dev", "Test"]], [["Forest", "82.1", "0.81"], ["Linear", "71.4", "0.70"]], caption="")
+    assert [table.label for table in tables(page.read())] == [None]
+
+
+def test_a_gap_in_all_rules_parts_no_table_whose_rows_are_drawn_whole(page):
+    page.text(72, 150, "Table 1: Outcomes.")
+    xs = (76, 170, 220, 330, 380)
+    body = [["Acre", "72.6", "74.7", "65.6", "68.0"], ["Bahia", "73.3", "76.7", "68.4", "70.4"]]
+    body += [["Piaui", "71.4", "75.4", "65.4", "69.1"]]
+    page.rows(172, [["", "Females", "", "Males"], ["State", "2000", "2007", "2000", "2007"], *body], xs)
+    for y in (160, 190, 234):
+        page.rule(y, 72, 260)
+        page.rule(y, 320, 420)
+    assert cells(page.read())["Bahia | Males / 2007"] == "70.4"

@@ -1,6 +1,7 @@
 """What the file's order says about cells: most programs draw all of one before the next, row by row."""
 
 import re
+from itertools import pairwise
 
 from ..shapes import Rect, Run, Word
 from .lines import Line
@@ -12,6 +13,12 @@ def drawn_as_one(above: Run, below: Run) -> bool:
     """Whether `below` is drawn straight after `above`, and as near under it as a wrapped line."""
     near = 0.5 * below.size < below.base - above.base < 2.2 * below.size
     return below.order == above.order + 1 and near and above.x_overlap(below) > -above.size and not below.sideways
+
+
+def are_drawn_in_turns(left: list[Run], right: list[Run]) -> bool:
+    """Whether the file goes back and forth between the two, line after line."""
+    sides = [side for _, side in sorted((run.order, side) for side, runs in enumerate((left, right)) for run in runs)]
+    return sum(a != b for a, b in pairwise(sides)) > 4
 
 
 def with_numbers_whole(lines: list[Line], uprights: list[Rect]) -> list[Line]:

@@ -92,7 +92,7 @@ class TableReader:
         for caption in captions:
             if caption.of_table and caption.certain and not _lists_tables(captions, pairs):
                 self._captioned.setdefault(caption.label, sheet.page)
-                if all(table.label != caption.label for table in found) and _is_last(caption, sheet, spoken_for):
+                if _awaits_table(caption, of_tables, found) and _is_last(caption, sheet, spoken_for):
                     under = by_baseline(run for run in sheet.runs if run.y > caption.y1 and not run.prose)
                     under = [row for row in under[:2] if len(row) > 1 or not reads_on(row[0].text)]
                     self._waiting = (caption, sheet.page, [line_of(row, []) for row in under])
@@ -245,6 +245,15 @@ def _is_first(box: Rect, sheet: Sheet) -> bool:
 def _is_last(box: Rect, sheet: Sheet, spoken_for: set[Run]) -> bool:
     below = [run for run in sheet.runs if run.y > box.y1 and run.x_overlap(box) > 0 and run not in spoken_for]
     return len(by_baseline(below)) < 3
+
+
+def _awaits_table(caption: Caption, captions: list[Caption], found: list[_Found]) -> bool:
+    """Whether it has no table on its page, and is no entry of a list, as it would be right next to another such."""
+    bare = [other for other in captions if all(table.label != other.label for table in found)]
+    is_listed = any(
+        -caption.y_overlap(other) < 30 and other.label.split()[-1] != caption.label.split()[-1] for other in bare
+    )
+    return caption in bare and not is_listed
 
 
 def _lists_tables(captions: list[Caption], pairs: dict[Region, Caption]) -> bool:

@@ -1,7 +1,7 @@
 """Parts a table's lines into panels, each a header with its body."""
 
 import re
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from citeark_engine._tables._texts import are_bins, bare, is_bracketed, is_number, is_placeholder, reads_on
 
@@ -66,7 +66,7 @@ def split_panels(lines: list[Line], rules: list[Rect], *, may_lack_header: bool)
             top = split = 0
         else:
             split = top + _header_length(lines[top:], ruled[top:], box)
-            split = _with_cells_whole(lines, ruled, top, split, box)
+            split = _with_column_numbers(lines, _with_cells_whole(lines, ruled, top, split, box), box)
             if top < split < len(lines) - 1 and _repeats_under(lines[split - 1], lines[split]):
                 rest = lines[split + 1]
                 split += 1 + (rest.words > 1 and not rest.is_data and not _has_stub(rest, box))
@@ -108,6 +108,12 @@ def _with_cells_whole(lines: list[Line], ruled: list[bool], top: int, split: int
     ):
         return start
     return end if end < min(len(lines), split + 5) else split
+
+
+def _with_column_numbers(lines: list[Line], split: int, box: _Frame) -> int:
+    """What has no label and stands over the line that numbers the columns is no row of values."""
+    unlabelled = takewhile(lambda line: line.x0 > box.x0 + 2.5 * line.size, lines[split:-1][:4])
+    return next((end for end, line in enumerate(unlabelled, split + 1) if _numbers_columns(line)), split)
 
 
 def _is_title(line: Line, below: Line, box: _Frame, ruled: bool) -> bool:
@@ -265,7 +271,8 @@ def _repeats_under(spanning: Line, line: Line) -> bool:
     period = len(set(texts))
     groups = len(texts) // max(period, 1)
     cycles = period > 1 < groups and texts == texts[:period] * groups
-    return cycles and groups <= len(spanning.phrases) <= groups + 1 and _names_columns(Line(line.phrases[-period:]))
+    over = sum(phrase.x_overlap(line) > 0 for phrase in spanning.phrases)
+    return cycles and groups <= over <= groups + 1 and _names_columns(Line(line.phrases[-period:]))
 
 
 def _lists_values(lines: list[Line], breaks: list[int]) -> bool:
