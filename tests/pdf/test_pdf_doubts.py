@@ -67,6 +67,18 @@ def test_two_rows_that_are_drawn_into_each_other_put_a_short_table_in_doubt(page
     assert doubted(page.read()) >= {"9.3", "8.3", "82.1"}
 
 
+def test_plain_rows_that_are_drawn_column_by_column_are_in_no_doubt(page):
+    page.table(150, [["Model", "Dev", "Test"]], [[]] * 3)
+    for x, column in (
+        (76, ["Forest", "Linear", "Net"]),
+        (200, ["82.1", "71.4", "9.1"]),
+        (270, ["0.81", "0.70", "9.2"]),
+    ):
+        page.rows(190, [[text] for text in column], (x,))
+    document = page.read()
+    assert (cells(document)["Linear | Test"], doubted(document)) == ("0.70", set())
+
+
 def test_in_a_long_table_they_alone_are_in_doubt(page):
     body = [
         [f"Model {letter}", f"{70 + index}.5", f"{index}.25"] for index, letter in enumerate("ABCDEFGHIJKLMNOPQRST")

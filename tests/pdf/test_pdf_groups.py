@@ -179,3 +179,16 @@ def test_a_gap_in_all_rules_parts_no_table_whose_rows_are_drawn_whole(page):
         page.rule(y, 72, 260)
         page.rule(y, 320, 420)
     assert cells(page.read())["Bahia | Males / 2007"] == "70.4"
+
+
+def test_a_second_panel_of_two_columns_has_its_own_number_and_names(page):
+    page.text(72, 150, "Table 1: Outcomes.")
+    for top, number, names, tens in ((160, "(1)", ("Urban", "Rural"), 1), (226, "(2)", ("Young", "Old"), 2)):
+        page.rule(top, 72, 312)
+        page.text(245, top + 12, number, centred=True)
+        page.rows(top + 26, [["", *names]])
+        page.rule(top + 31, 72, 312)
+        page.rows(top + 44, [["Effect", f"0.{tens}1", f"0.{tens}2"], ["Size", f"0.{tens}3", f"0.{tens}4"]])
+    page.rule(292, 72, 312)
+    found = cells(page.read())
+    assert (found["Size | (1) / Rural"], found["Effect | (2) / Young"], len(found)) == ("0.14", "0.21", 8)

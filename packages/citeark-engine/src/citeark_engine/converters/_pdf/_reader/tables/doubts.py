@@ -19,7 +19,9 @@ _FEW = 0.1
 
 
 def doubtful_rows(rows: list[Row], body: list[Line], walls: list[Rect]) -> set[Row]:
-    doubted = _drawn_among_others([row for row in rows if not row.floats]) | _with_cut_cells(rows, body)
+    doubted: set[Row] = set()
+    if not _are_plain_columns(rows, body):
+        doubted = _drawn_among_others([row for row in rows if not row.floats]) | _with_cut_cells(rows, body)
     doubted.update(row for row in rows if row.is_doubtful or _joins_labels(row))
     doubted.update(row for wall in walls for row in rows if wall.y0 < row.y < wall.y1)
     return set(rows) if len(doubted) > max(1, _FEW * len(rows)) else doubted
@@ -37,6 +39,14 @@ def headless_columns(columns: list[Column], labels: list[int], head: list[Line])
     values = [index for index in range(len(columns)) if index not in labels]
     bare = {index for index in values if head and all(columns[index].x_overlap(phrase) < 0 for phrase in phrases)}
     return {index + step for index in bare for step in (-1, 0, 1)}
+
+
+def _are_plain_columns(rows: list[Row], body: list[Line]) -> bool:
+    """Whether it is drawn column by column, and each line is a whole row, so that nothing can have wrapped."""
+    return len(rows) == len(body) > 2 and all(
+        [phrase.order + 1 for phrase in above.phrases] == [phrase.order for phrase in below.phrases]
+        for above, below in pairwise(body)
+    )
 
 
 def _drawn_among_others(rows: list[Row]) -> set[Row]:

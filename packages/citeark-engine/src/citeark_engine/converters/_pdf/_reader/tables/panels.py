@@ -379,7 +379,8 @@ def _next_header(lines: list[Line], ruled: list[bool], top: int, split: int, box
         if not line.is_data and _names_counts(line) and not _has_stub(line, box) and lines[index - 1].is_data:
             return index
         again = line.is_data and any(_comes_again(header, line, ruled[index + 1]) for header in numeric)
-        if not again and (line.is_data or line.words < max(2, wordy + 1)):
+        is_under_name = len(lines[index - 1].phrases) == 1 and ruled[index - 1] and not _has_stub(line, box)
+        if not again and (line.is_data or line.words + is_under_name < max(2, wordy + 1)):
             continue
         repeated = again or sum(phrase.text in known for phrase in line.phrases) > 0.5 * len(line.phrases)
         repeated = repeated or (line.phrases[0].text in corners and ruled[index + 1] and not often_ruled)
