@@ -256,6 +256,11 @@ def test_a_title_may_span_the_columns_up_to_its_test(read, cells):
     assert (found["Age / Mean | Cases"], found["BMI / Mean | Controls"], found["BMI | p"]) == ("50.8", "29.1", "0.23")
 
 
+def test_a_row_that_goes_on_under_its_label_again_heads_no_others(read, cells):
+    found = cells(read("markdown", pipes("Team|Exact|Cause", "A|48.1|", "A||Rounded", "B|92.3|", "C|77.0|")))
+    assert found["B | Exact"] == "92.3"
+
+
 def test_a_folded_table_may_number_its_rows(read, cells):
     rows = [f"{n}|Kind {'ABCD'[n - 1]}|{n}1.5|{n + 4}|Kind {'EFGH'[n - 1]}|{n}2.5" for n in range(1, 5)]
     found = cells(read("markdown", pipes("|Type|Share||Type|Share", *rows)))

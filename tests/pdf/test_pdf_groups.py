@@ -1,6 +1,6 @@
 """Groups of rows and of columns, and which columns name the rows."""
 
-from tests.support.drawn_pdfs import Drawn, cells, tables
+from tests.support.drawn_pdfs import HEIGHT, Drawn, cells, tables
 
 FIVE = (76, 180, 230, 290, 340)
 
@@ -192,3 +192,39 @@ def test_a_second_panel_of_two_columns_has_its_own_number_and_names(page):
     page.rule(292, 72, 312)
     found = cells(page.read())
     assert (found["Size | (1) / Rural"], found["Effect | (2) / Young"], len(found)) == ("0.14", "0.21", 8)
+
+
+def test_a_row_that_goes_on_under_its_label_again_heads_no_others(page):
+    first, again = ["10", "48.1", "Recoded", "Slip"], ["10", "", "Rounded"]
+    rest = [["15", "92.3", "Merged", "Slip"], ["16", "77.0", "Dropped", "Choice"]]
+    page.table(150, [["Team", "Exact", "Cause", "Kind"]], [first, [], again, [], *rest])
+    assert cells(page.read())["15 | Exact"] == "92.3"
+
+
+def test_turned_headers_of_two_lines_are_whole(page):
+    names = [["Exact", "match, trimmed"], ["Rate of", "error"], ["Stata"], ["Size"], ["Share", "of all the models"]]
+    xs = (76, 150, 178, 206, 234, 262)
+    body = [[name, *(f"0.{tens}{ones}" for ones in range(5))] for tens, name in ((3, "Age"), (4, "Skill"))]
+    page.table(150, [*[[]] * 5, ["Variable"]], body, xs=xs, right=290)
+    for x, lines in zip(xs[1:], names, strict=True):
+        for index, line in enumerate(lines):
+            page.canvas.saveState()
+            page.canvas.translate(x + 7 + 11 * index, HEIGHT - 203)
+            page.canvas.rotate(90)
+            page.canvas.drawCentredString(0, 0, line)
+            page.canvas.restoreState()
+    assert list(cells(page.read()))[:5] == [f"Age | {' '.join(lines)}" for lines in names]
+
+
+def test_tall_names_under_one_spanning_header_are_header(page):
+    page.text(72, 150, "Table 1: Outcomes.")
+    page.text(280, 172, "Sub-groups")
+    page.text(76, 208, "Trait")
+    page.lines(200, 202, ["Overall", "N = 8,803"])
+    page.lines(270, 196, ["Aged 65", "or more", "N = 2,506"])
+    page.lines(340, 190, ["Diabetes,", "CKD, or", "old age", "N = 4,252"])
+    for y, row in ((246, ["Age", "56.7", "70.6", "64.0"]), (264, ["Male", "48.2", "46.7", "48.1"])):
+        page.rows(y, [row])
+    for y in (160, 178, 234, 252, 270):
+        page.rule(y)
+    assert cells(page.read())["Male | Sub-groups / Aged 65 or more N = 2,506"] == "46.7"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from attrs import Factory, define
 
-from citeark_engine._tables._matrix import SourceCell, distinct, is_group_row, is_name
+from citeark_engine._tables._matrix import SourceCell, distinct, is_group_row, is_name, texts_of
 from citeark_engine._tables._texts import is_number, reads_on
 
 _EMPTY_CELL = 100
@@ -44,7 +44,10 @@ class Sections:
     def take_label(self, row: Row, rest: Sequence[Row]) -> None:
         """A row with values ends the sections that it is not indented under, and may have rows under it."""
         if 0 in self._stubs and row[0].text:
-            is_title = bool(rest) and (_has_only_remark(row, rest[0]) or self._has_only_test(row, rest[0]))
+            goes_on = texts_of(self.titles[-1:]) == (row[0].text,) and row[0].rows == 1
+            is_title = (
+                bool(rest) and not goes_on and (_has_only_remark(row, rest[0]) or self._has_only_test(row, rest[0]))
+            )
             self.open(row[0], self._rank(row, rest) if is_title else row[0].indent)
 
     def _rank(self, row: Row, rest: Sequence[Row]) -> float:

@@ -21,6 +21,7 @@ from .banners import under_banner
 from .columns import Column, find_columns
 from .doubts import doubtful_rows, headless_columns, walls_in_labels
 from .fractions import with_fractions_whole
+from .header_phrases import with_turned_headers_whole
 from .headers import HeaderReader
 from .labels import RowLabeller
 from .lines import boxed_lines
@@ -49,7 +50,8 @@ class Grid:
             self.headers: list[list[str]] = [before.headers[index] for index in inherited]
             self.title = self.title or before.title
         else:
-            reader = HeaderReader(with_fractions_whole(panel.head, rules), self.columns, rules, uprights)
+            head = with_fractions_whole(with_turned_headers_whole(panel.head, self.columns), rules)
+            reader = HeaderReader(head, self.columns, rules, uprights)
             self.headers, self._doubtful = reader.read(), reader.doubtful
             self._take_title()
             if panel.banner:

@@ -4,7 +4,8 @@ from itertools import pairwise
 
 from citeark_engine._tables._texts import is_bracketed, reads_on
 
-from ..shapes import Rect, Run, Word, joined
+from ..shapes import Rect, Run, Word, around, joined
+from ..text import plain
 from .columns import Column, cut_at_columns
 from .lines import Line
 
@@ -18,6 +19,22 @@ def header_phrases(head: list[Line], index: int, columns: list[Column], rules: l
             parts = _over_columns(phrase, head, index, columns)
         phrases += parts
     return phrases
+
+
+def with_turned_headers_whole(head: list[Line], columns: list[Column]) -> list[Line]:
+    """The lines of a header that is turned on its side stand next to each other, at any height."""
+    turned = sorted((run for line in head for run in line.phrases if run.sideways), key=lambda run: run.order)
+    cells: dict[Column, list[Run]] = {}
+    for run in turned:
+        cells.setdefault(min(columns, key=lambda column: abs(column.x - run.x)), []).append(run)
+    if len(cells) == len(turned):
+        return head
+    foot, whole = max(run.y1 for run in turned), []
+    for runs in cells.values():
+        box, first = around(runs), runs[0].words[0]
+        whole.append(Run([Word(plain(runs), box.x0, box.x1, foot, first.size, first.font, True)], runs[0].order))
+    level = [[run for run in line.phrases if not run.sideways] for line in head]
+    return sorted(map(Line, filter(None, [*level, sorted(whole, key=lambda run: run.x0)])), key=lambda line: line.base)
 
 
 def sits_on_column(phrase: Run, columns: list[Column]) -> bool:

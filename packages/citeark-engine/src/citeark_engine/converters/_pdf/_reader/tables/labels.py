@@ -274,7 +274,10 @@ def _keeps_to_alphabet(label: Label, labels: list[Label]) -> bool:
 
 
 def _is_empty_row(label: Label, labels: list[Label]) -> bool:
-    """The first row of a triangle of correlations has no values, and is numbered like the rest."""
+    """A row may go on under its label again. A triangle's first row has no values, and is numbered like the rest."""
+    before = next((other for other in reversed(labels) if other.y < label.y), None)
+    if before and before.text == label.text and abs(before.x0 - label.x0) < 1:
+        return True
     after = next((other for other in labels if other.y > label.y), label)
     own, following = _NUMBERED(label.text), _NUMBERED(after.text)
     return bool(own and following and own[1] == following[1] and int(following[2]) == int(own[2]) + 1)

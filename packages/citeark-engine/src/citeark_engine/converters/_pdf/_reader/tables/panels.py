@@ -77,6 +77,8 @@ def split_panels(lines: list[Line], rules: list[Rect], *, may_lack_header: bool)
         if not panels:
             lines = lines[:split] + whole_rows(lines[split:], rules)
             ruled = _ruled(lines, full)
+        if head and _names_what_is_spanned(head, lines[split : split + 4]):
+            head, split = [*head, lines[split]], split + 1
         end = _next_header(lines, ruled, top, split, box)
         if _ends_with_section(head, lines[split:end], rules):
             head, split = head[:-1], split - 1
@@ -131,6 +133,13 @@ def _goes_on_under_title(head: list[Line], rest: list[Line], box: _Frame) -> boo
         return False
     named = max(len(line.phrases) for line in head)
     return not _has_stub(rest[1], box) and 1 < named <= rest[1].words + 1 == len(rest[2].phrases) - 1 > named
+
+
+def _names_what_is_spanned(head: list[Line], rows: list[Line]) -> bool:
+    """Whether the first row has a name for each column, where the header so far has only one for a group."""
+    if len(rows) < 2 or any(len(line.phrases) > 1 for line in head):
+        return False
+    return not rows[0].numbers and rows[0].words >= max(row.numbers for row in rows) > 1
 
 
 def _ends_with_section(head: list[Line], body: list[Line], rules: list[Rect]) -> bool:
