@@ -19,6 +19,7 @@ from tests.support.outputs import find, headings, named, read, values
         ("2024-01-02 10:11:12,345 - INFO - loss - 0.25", ["0.25"]),
         ("opened on 19 Jan 2021 with version 4.1 and 1.2.3, see https://a.org/5", []),
         (" 50%|█████     | 1/2 [00:01<00:01,  1.00it/s]", []),
+        ("sizes 2¹⁴, 2^10 and 2**12 gave 0.52² and 120¹", ["0.52", "120"]),
         ("准确率0.93", ["0.93"]),
         ("Genauigkeit: 0,93", ["0.93"]),
         ("<Figure size 1200x500 with 8 Axes>", []),

@@ -202,16 +202,22 @@ def test_a_row_that_goes_on_under_its_label_again_heads_no_others(page):
 
 
 def test_turned_headers_of_two_lines_are_whole(page):
-    names = [["Exact", "match, trimmed"], ["Rate of", "error"], ["Stata"], ["Size"], ["Share", "of all the models"]]
+    names = [
+        ["Exact", "Replication, Raw"],
+        ["Directional", "Reproduction"],
+        ["Replication", "Error, Trimmed"],
+        ["Stata"],
+        ["Skill"],
+    ]
     xs = (76, 150, 178, 206, 234, 262)
     body = [[name, *(f"0.{tens}{ones}" for ones in range(5))] for tens, name in ((3, "Age"), (4, "Skill"))]
     page.table(150, [*[[]] * 5, ["Variable"]], body, xs=xs, right=290)
     for x, lines in zip(xs[1:], names, strict=True):
         for index, line in enumerate(lines):
             page.canvas.saveState()
-            page.canvas.translate(x + 7 + 11 * index, HEIGHT - 203)
+            page.canvas.translate(x + 5 + 13 * index, HEIGHT - 244)
             page.canvas.rotate(90)
-            page.canvas.drawCentredString(0, 0, line)
+            page.canvas.drawString(0, 0, line)
             page.canvas.restoreState()
     assert list(cells(page.read()))[:5] == [f"Age | {' '.join(lines)}" for lines in names]
 

@@ -41,6 +41,8 @@ ROW_ABOVE = "[row above]"
 
 _NOT_A_NUMBER = re.compile(NOT_A_NUMBER)
 _BEFORE, _AFTER = frozenset(["", *" \t=:(["]), re.compile(r"[\n\t)\];%]|,? *+(?![×x·*$\\e0-9])(?<=[ ,])|$")
+_BARE_POWER = re.compile(r"[0-9]{1,2}(?:(?:\^[{(]?|\*\*)[-−]?[0-9]|⁻?[⁰¹²³⁴-⁹])|(?<=[0-9]\^)|(?<=[0-9]\*\*)")
+"""At the base or at the exponent of `2^14`."""
 _PLAIN = re.compile(r"-?[0-9]{0,40}\.?[0-9]{1,40}")
 _MAY_BE_GROUPED = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
 _BOUND = re.compile(r"(?<![-=<>|%])(?:\$?(?P<sign>[<>≤≥])=?\$?|\\text(?P<word>less|greater)(?:\{\})?) {0,3}\Z")
@@ -215,6 +217,8 @@ def whole_number_at(
         return number
     if number.notation == "point" and line[start - 1 : start] in _BEFORE and _AFTER.match(line, end):
         return number
+    if _BARE_POWER.match(line, start):
+        return None
     before, after = line[max(start - 16, 0) : start].encode(), line[end : end + 16].encode()
     span = len(before), len(before) + len(number.text.encode())
     is_whole = read_sample(before + number.text.encode() + after, span, attempt="", blob="", notation=number.notation)
