@@ -18,6 +18,7 @@ def doubted(document):
         ([["Model", "Dev", "Dev", "Time"]], BODY, {"82.1", "0.81", "71.4", "0.70"}),
         ([["Model", "Dev", "Test", "Time (in"]], BODY, {"3.5", "1.5"}),
         ([["Model", "Dev", "Test", "Time"]], [*BODY, ["Net (with", "9.1", "9.2", "9.3"]], {"9.1", "9.2", "9.3"}),
+        ([["Model", "Dev", "Test", "Time"]], [*BODY, ["Net -0.054", "9.1", "9.2", "9.3"]], {"9.1", "9.2", "9.3"}),
         ([["Model", "Dev"]], [["Forest", "82.1"], ["Linear", "71.4"], ["Forest", "9.1"]], {"82.1", "9.1"}),
         ([["Model", "Dev", "Test", "Time"]], [["", "9.1", "9.2", "9.3"], *BODY], {"9.1", "9.2", "9.3"}),
     ],
@@ -26,6 +27,7 @@ def doubted(document):
         "columns with one name",
         "a header cut short",
         "a label cut short",
+        "a label with a result",
         "a label that comes again",
         "no label",
     ],
@@ -35,7 +37,7 @@ def test_a_header_in_doubt_marks_its_cells(page, head, body, texts):
     assert doubted(page.read()) == texts
 
 
-@pytest.mark.parametrize(("header", "is_doubted"), [("Slope -0.14", True), ("Gain 24.37", True), ("Noise 0.25", False)])
+@pytest.mark.parametrize(("header", "is_doubted"), [("Slope -0.14", True), ("1.002120", True), ("Noise 0.25", False)])
 def test_a_header_that_ends_with_a_result_puts_its_table_in_doubt(page, header, is_doubted):
     page.table(150, [["Model", "Dev", "Test", header]], BODY)
     assert ("82.1" in doubted(page.read())) == is_doubted

@@ -8,13 +8,15 @@ from itertools import groupby
 from attrs import evolve
 
 from citeark_engine._document import Cell, TableContent
-from citeark_engine._tables._texts import holds_numbers, is_placeholder, is_unfinished
+from citeark_engine._tables._texts import bare, holds_numbers, is_placeholder, is_unfinished
 
 _LONGEST_HEADER = 110
-_ENDS_WITH_RESULT = re.compile(
-    r"(?:^|[^\W\d] )(?:[-−][0-9]*\.[0-9][1-46-9]|[0-9]*\.[1-9][0-9][1-46-9]|[0-9]{2,}\.[0-9][1-46-9])[0-9]*$"
-    r"|[0-9] ?± ?[0-9]"
-).search
+# Settings are rounder than this.
+_RESULT = (
+    r"(?:[-−][0-9]*\.[0-9]+[1-46-9]|[0-9]*\.[1-9][0-9][1-46-9]|[0-9]{2,}\.[0-9][1-46-9]|[1-9]\.[0-9]{2,}[1-46-9])[0-9]*"
+)
+_ENDS_WITH_RESULT = re.compile(rf"(?:^|[^\W\d] ){_RESULT}$|[0-9] ?± ?[0-9]").search
+_WORD_AND_RESULT = re.compile(rf"[^\W\d] {_RESULT}$").search
 _READS_ON = re.compile(r"[a-z]{2,} ")
 _TWO_VALUES = re.compile(r"^[^(\[]*[0-9]\.[0-9]+[%*)]* [-−<]?[0-9]*\.[0-9]")
 _ENDS_BRACKET = re.compile(r"[0-9.,%]+[)\]]")
@@ -111,10 +113,11 @@ def _odd_headers(table: TableContent) -> Iterator[Cell]:
 
 
 def _odd_labels(table: TableContent) -> Iterator[Cell]:
-    """A label that is cut short, or is the rest of another where labels begin with capitals."""
+    """A label that is cut short, has taken in a result, or is the rest of another where labels begin with capitals."""
     labels = {text for cell in table.cells for text in cell.row}
     has_capitals = sum(text[:1].isupper() for text in labels) > 0.75 * len(labels)
     odd = {text for text in labels if text and (_is_fragment(text) or (has_capitals and _READS_ON.match(text)))}
+    odd |= {text for text in labels if "." in text and _WORD_AND_RESULT(bare(text))}
     return (cell for cell in table.cells if odd and not odd.isdisjoint(cell.row))
 
 
