@@ -21,6 +21,13 @@ def shown(tmp_path, middle, *, before="", after="", fonts=(), room=0, **parts):
     return text.removeprefix("The effect was").removesuffix("in all.").strip()
 
 
+def typeset(tmp_path, source):
+    (tmp_path / "paper.tex").write_text(source)
+    command = [program("pdflatex", "texlive-latex-base"), "-interaction=batchmode", "paper"]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    return " ".join(texts(read(tmp_path / "paper.pdf"), "paragraph"))
+
+
 def misnamed(base, glyph, name):
     font = f"/Subtype /Type1 /BaseFont /{base} /ToUnicode 5 0 R /Encoding << /Differences [4 /{glyph}] >>"
     extra = f"1 begincodespacerange <00> <ff> endcodespacerange 1 beginbfchar <04> <{ord(name):04x}> endbfchar"
@@ -359,7 +366,120 @@ def test_a_paragraph_keeps_its_order_around_long_deletions(page):
 )
 def test_what_latex_draws(tmp_path, typed):
     source = r"\documentclass{article}\usepackage{cancel,tikz}\begin{document}It was # in all.\end{document}"
-    (tmp_path / "paper.tex").write_text(source.replace("#", typed))
-    command = [program("pdflatex", "texlive-latex-base"), "-interaction=batchmode", "paper"]
-    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
-    assert " ".join(texts(read(tmp_path / "paper.pdf"), "paragraph")) == "It was 58.3 in all."
+    assert typeset(tmp_path, source.replace("#", typed)) == "It was 58.3 in all."
+
+
+SIDEWAYS = "0 1 -1 0 792 0 cm"
+BOTH_WAYS = pytest.mark.parametrize("turn", ["", SIDEWAYS], ids=["level", "sideways"])
+
+
+@BOTH_WAYS
+@pytest.mark.parametrize(
+    "drawn",
+    [
+        f"{X} 704.6 m {X + 10} 704.6 l S",
+        f"2 w {X} 703 m {X + 10} 703 l S",
+        f".5 w {X} 699 m {X + 10} 707.5 l S",
+        f"1 g {X} 698 10 11 re f",
+        f"1 G 11 w {X} 703.5 m {X + 10} 703.5 l S",
+    ],
+    ids=["high", "thick", "slanted", "a box", "a broad white stroke"],
+)
+def test_two_digits_are_taken_back(tmp_path, turn, drawn):
+    assert shown(tmp_path, "(6158) Tj", before=turn, after=drawn) == "58"
+
+
+@BOTH_WAYS
+def test_dashes_that_are_typed_over_digits_strike_them_out(tmp_path, turn):
+    assert shown(tmp_path, "[(61) 1000 (---) (58)] TJ", before=turn) == "58"
+
+
+@BOTH_WAYS
+@pytest.mark.parametrize(
+    "drawn",
+    [
+        f"1 1 0 RG 9 w {X} 703 m {X + 17.5} 703 l S",
+        f".3 .5 .9 RG 6 w {X} 703 m {X + 17.5} 703 l S",
+        f".7 .85 1 rg {X} 701.7 17.5 2.2 re f",
+        f".5 w {X} 680 17.5 23 re S",
+    ],
+    ids=["a marker", "a dark marker", "a data bar", "a bar's outline"],
+)
+def test_what_lies_behind_a_number_does_not_delete_it(tmp_path, turn, drawn):
+    assert shown(tmp_path, "(0.58) Tj", before=f"{turn} q {drawn} Q") == "0.58"
+
+
+def test_the_rule_of_a_cell_that_cuts_off_its_text_strikes_nothing(tmp_path):
+    cell, rule = "q 71 702 104 30 re W n", "Q 71 702 104 .5 re f"
+    assert shown(tmp_path, "(0.58) Tj", before=cell, after=rule) == "0.58"
+
+
+@pytest.mark.parametrize(("colour", "text"), [(".85 G", "0.31 0.58"), ("0 G", "")], ids=["a grid", "a strike"])
+def test_a_line_that_runs_on_strikes_out_only_if_it_is_dark(tmp_path, colour, text):
+    content = f"{colour} 72 703 m 400 703 l S BT /F1 10 Tf 100 700 Td (0.31 0.58) Tj 0 -40 Td (Kept.) Tj ET"
+    found = " ".join(texts(read(raw_pdf(tmp_path / "paper.pdf", content, [TIMES])), "paragraph"))
+    assert found.removesuffix("Kept.").strip() == text
+
+
+def test_an_arrow_between_two_labels_strikes_neither(tmp_path):
+    arrow = f".5 w {X + 4} 697 m {X + 22} 709 l S"
+    assert shown(tmp_path, "[(14) -650 (26)] TJ", after=arrow) == "14 26"
+
+
+@BOTH_WAYS
+@pytest.mark.parametrize(
+    ("middle", "drawn", "text"),
+    [
+        ("[-600 (0.42)] TJ", f"1 w {X} 702.7 m {X + 5} 702.7 l S", "−0.42"),
+        ("[-350 (0.42)] TJ", f".7 w {X} 702.5 m {X + 3} 702.5 l S", "−0.42"),
+        ("[-560 ($42)] TJ", f"{X} 702.4 5 .5 re f", "−$42"),
+        ("[(0) -250 (42)] TJ", f"{X + 5.7} 700 1.1 1.1 re f", "0.42"),
+        ("[(0) -250 (42)] TJ", f"1 g {X + 5.7} 700 1.1 1.1 re f", "0 42"),
+        ("[-700 (0.42)] TJ", f".8 w {X} 703 m {X + 3.5} 703 l S {X} 680 m {X} 720 l S", "0.42"),
+    ],
+    ids=["a thick minus", "a short one", "before an amount", "a point", "a white point", "a tick"],
+)
+def test_signs_that_are_shapes(tmp_path, turn, middle, drawn, text):
+    assert shown(tmp_path, middle, before=turn, after=drawn) == text
+
+
+def test_a_raised_blank_is_no_minus(tmp_path):
+    assert shown(tmp_path, "(at) Tj /F1 11 Tf 3 Ts (. ) Tj /F1 10 Tf 0 Ts (0.58) Tj").endswith(" 0.58")
+
+
+@pytest.mark.parametrize(
+    "behind", [f"0 0 .4 rg {X - 1} 697 12 12 re f 1 g {X - 1} 697 12 12 re f", f"0 0 .4 rg {X - 9.5} 706.4 10 10 re f"]
+)
+def test_white_digits_near_a_dark_fill_but_not_on_it(tmp_path, behind):
+    assert shown(tmp_path, "1 g (91) Tj 0 g ( 0.58) Tj", before=behind) == "0.58"
+
+
+@pytest.mark.parametrize(
+    ("glyph", "name", "sign"),
+    [
+        ("approxequal", "<", "≈"),
+        ("notequal", "Þ", "≠"),
+        ("degree", "8", "°"),
+        ("minute", "9", "\ufffd"),
+        ("element", ",", "\ufffd"),
+    ],
+)
+def test_more_signs_of_mathematical_pi(tmp_path, glyph, name, sign):
+    middle = "(37) Tj /F2 10 Tf <04> Tj /F1 10 Tf (15) Tj"
+    assert shown(tmp_path, middle, **misnamed("Symbol", glyph, name)) == f"37{sign}15"
+
+
+def test_a_misnamed_sign_may_be_light_on_dark(tmp_path):
+    middle, dark = "1 g /F2 10 Tf <04> Tj /F1 10 Tf (150) Tj", f"0 0 .3 rg {X - 1} 696 23 14 re f"
+    assert shown(tmp_path, middle, before=dark, **misnamed("Symbol", "equal", "5")) == "=150"
+
+
+def test_a_digit_under_one_slash_is_in_doubt(tmp_path):
+    assert "\ufffd" in shown(tmp_path, "[(/) 390 (158)] TJ")
+
+
+def test_tex_fonts_whose_signs_are_named_as_digits(tmp_path):
+    names = {"minus": "2", "plusminus": "6", "plus": "1"}
+    maps = "".join(rf"\pdfglyphtounicode{{{glyph}}}{{{ord(name):04X}}}" for glyph, name in names.items())
+    body = r"\begin{document}The effect that we found in the trays was $-5.8\pm1.2$ or $+3$ in all.\end{document}"
+    assert "was −5.8 ± 1.2 or +3 in" in typeset(tmp_path, rf"\documentclass{{article}}{maps}{body}")

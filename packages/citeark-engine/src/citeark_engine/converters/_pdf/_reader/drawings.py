@@ -42,11 +42,15 @@ class DrawingReader:
         """Whatever is painted, by its colour if it has only one."""
         self.slashes: dict[Rect, int | None] = {}
         """Strokes that may strike text out and are no thin level lines, each with its object."""
+        self.specks: dict[Rect, int | None] = {}
+        """Small shapes that may be a decimal point or a stubby minus."""
         self.texts: list[tuple[int | None, float, float, float, float]] = []
         self.covers: list[tuple[int, Handle, Rect, Matrix]] = []
         """Whatever is painted after some text, each with the number of text objects that were drawn before it."""
+        self.broad: dict[Rect, Rect] = {}
+        """What those of the lines paint that are the middle of a broad stroke."""
         self._is_opaque = True
-        self._clips: dict[int | None, Rect] = {}
+        self.clips: dict[int | None, Rect] = {}
         self._area = (page.right - page.left) * (page.top - page.bottom)
         self._values = (c_float * 4)()
         self._pointers = [byref(self._values, 4 * side) for side in range(4)]
@@ -67,17 +71,6 @@ class DrawingReader:
         """They are part of the text, and no table's rules."""
         for line in lines:
             self.lines.pop(line, None)
-
-    def stands_out(self, line: Rect, text: Rect) -> bool:
-        """Whether the line is in a colour, no grey, that the text is not in."""
-        item = to_handle(self.lines.get(line))
-        if not self.api.FPDFPath_GetDrawMode(item, _TO_FILL, _TO_STROKE):
-            return False
-        colour = (pen_of if _MODE[1] else colour_of)(self.api, item)
-        if colour is None or max(colour) - min(colour) < 4 * FAINT:
-            return False
-        owners = (owner for owner, *sides in self.texts if Rect(*sides).touches(text))
-        return all(colour_of(self.api, to_handle(owner)) != colour for owner in owners)
 
     def set_in(self, fonts: set[int | None]) -> dict[Rect, int | None]:
         """The boxes of the text objects in these fonts, with those that PDFium does not read as they overlap."""
@@ -163,15 +156,15 @@ class DrawingReader:
         clip = to_handle(self.api.FPDFPageObj_GetClipPath(item))
         for path in range(self.api.FPDFClipPath_CountPaths(clip)):
             first = self.api.FPDFClipPath_GetPathSegment(clip, path, 0)  # Objects share their clip's segments.
-            if first and first not in self._clips:
+            if first and first not in self.clips:
                 count = self.api.FPDFClipPath_CountPathSegments(clip, path)
                 # Three corners fix a rectangle, and a hundred points very nearly fix an outline of thousands.
                 corners = range(0, 3 if count in (4, 5) else count, max(count // 100, 1))
                 segments = [to_handle(self.api.FPDFClipPath_GetPathSegment(clip, path, index)) for index in corners]
                 xs, ys = zip(*[self._point(segment, outer) for segment in segments], strict=True)
-                self._clips[first] = Rect(min(xs), min(ys), max(xs), max(ys))
+                self.clips[first] = Rect(min(xs), min(ys), max(xs), max(ys))
             if first:
-                window = common(self._clips[first], window)
+                window = common(self.clips[first], window)
         return window
 
     def _point(self, segment: Handle, matrix: Matrix) -> tuple[float, float]:
@@ -183,6 +176,9 @@ class DrawingReader:
         short, long = (width, height) if width < height else (height, width)
         count = self.api.FPDFPath_CountSegments(item)
         if long < 6:
+            is_dot, is_stub = 0.5 < short <= long < min(2, 1.3 * short), 1.6 <= short < 0.55 * long and count <= 5
+            if is_dot or is_stub:
+                self.specks[box] = address
             if short < 1.6 and (count <= 5 or long > 4 * short):
                 self.lines[box] = address
             elif count > 5:
@@ -195,15 +191,17 @@ class DrawingReader:
         fill, stroke = _MODE[:]
         colour = colour_of(self.api, item) if fill else None
         is_painted = bool(fill) and (colour is None or min(colour) <= 252)
+        if short > _THIN and stroke and count == 2 and (middle := self._straight_edges(item, count, outer)):
+            self._read_broad_stroke(address, middle[0], short / 4, outer)
+            return
         if short > _THIN:
-            # A thick stroke paints as a box does.
-            if fill or (count == 2 and self._straight_edges(item, count, outer)):
+            if fill:
                 self._cover(item, box, outer)
             if fill or count == 2:
                 self._paint(colour, box)
         elif fill and not is_painted and short > 1:
             self._cover(item, box, outer)
-        if height < 25 and (short > 2 or count > 6) and self._may_strike(item, box, outer, count, is_filled=bool(fill)):
+        if short < 25 and (short > 2 or count > 6) and self._may_strike(item, box, outer, count, is_filled=bool(fill)):
             self.slashes[box] = address
         if not stroke and not is_painted:
             return
@@ -216,13 +214,25 @@ class DrawingReader:
         else:
             self.lines |= dict.fromkeys(edges, address)
 
+    def _read_broad_stroke(self, address: int | None, middle: Rect, reach: float, outer: Matrix) -> None:
+        """It paints as a box does, and may be a table's rule too."""
+        across, down = (0, reach) if middle.width > middle.height else (reach, 0)
+        ink = self.broad[middle] = Rect(middle.x0 - across, middle.y0 - down, middle.x1 + across, middle.y1 + down)
+        if max(middle.width, middle.height) < 8 * reach:
+            self.art.append(ink)
+        else:
+            self.lines[middle] = address
+        self._cover(to_handle(address), ink, outer)
+        self._paint(pen_of(self.api, to_handle(address)), ink)
+
     def _may_strike(self, item: Handle, box: Rect, outer: Matrix, count: int, *, is_filled: bool) -> bool:
         """Whether a path that is no thin level line has the shape of a slash, of a wave or of dashes."""
-        is_flat = box.height < 6 and box.width > 3 * box.height
+        short = min(box.width, box.height)
+        is_flat = short < 6 and max(box.width, box.height) > 3 * short
+        if is_filled and count > 6:
+            return is_flat and short < 2
         if not is_filled:
             return (is_flat or count in (2, 4)) and not self._straight_edges(item, count, outer)
-        if count > 6:
-            return is_flat and box.height < 2
         # A marker's stripe has the shape of a thick line, but lies under its text.
         is_over = any(Rect(*sides).touches(box, -1.5) for _, *sides in self.texts[-5:])
         return is_over and (is_flat or not self._straight_edges(item, count, outer))

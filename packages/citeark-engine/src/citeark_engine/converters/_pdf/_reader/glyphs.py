@@ -12,7 +12,7 @@ from struct import Struct
 from .fonts import describe_font
 from .pdfium import PdfPage, states_text, to_handle
 from .shapes import UNREADABLE, Font, Rect, Word, around
-from .signs import GREEK_UNDER_LATIN, dot_drawn, greek_drawn, is_bar, may_be_sign, shows_bar, sign_drawn
+from .signs import GREEK_UNDER_LATIN, dot_drawn, greek_drawn, is_bar, mark_drawn, may_be_sign, shows_bar, sign_drawn
 from .unseen import Sight
 
 # PDFium writes a hyphen at the end of a line as U+0002, with no line break after it.
@@ -35,7 +35,8 @@ _DASHES, _NAMED_SIGNS = frozenset("-−–—‐‑‒―"), frozenset("=+±×<>
 # These look too much like the signs that are known by their shape. They are believed unless a mere bar is drawn.
 _LOOKALIKES = frozenset("~∼≈_xXχ†*∗")
 _TALL = frozenset("0123456789%&@©")
-_HATCH = re.compile("//+|XX+")
+_HATCH = re.compile("//+|XX+|[-–—]{2,}|[\u0335-\u0336]")
+_HATCH_STARTS = ("//", "XX", "--", "––", "——", "\u0335", "\u0336")
 _PADS = frozenset("0123456789-−")
 _MOST_LOOKS = 60
 _BEFORE_DIGIT = re.compile(r" ?[.\d]").match
@@ -74,8 +75,8 @@ class GlyphReader:
         self._origin = byref(self._x), byref(self._y)
         self._text = _without_plot_marks(self._read_text())
         self._read_pieces()
-        self.hatches = list(self._find_hatches()) if "//" in self._text or "XX" in self._text else []
-        """Where text is typed over with a row of `/` or `X`."""
+        self.hatches = list(self._find_hatches()) if any(map(self._text.__contains__, _HATCH_STARTS)) else []
+        """Where text is typed over with a row of `/`, `X` or dashes, or with a combining stroke."""
         self.api.FPDFText_ClosePage(self._page)
 
     @property
@@ -121,10 +122,15 @@ class GlyphReader:
     def _find_hatches(self) -> Iterator[Rect]:
         for match in _HATCH.finditer(self._text):
             start, end = match.span()
-            hatch = around((self._ink(start, 0), self._ink(end - 1, 0)))
+            owner = self._owner_of(self._page, start)
+            turns, base, size, _, _ = self._styles.get(owner) or self._style(owner, start)
+            if turns < 0:
+                continue
+            ink = around((self._ink(start, turns), self._ink(end - 1, turns)))
+            hatch = Rect(ink.x0, base - 0.75 * size, ink.x1, base + 0.1 * size)
             beside = (i for i in (start - 2, start - 1, end, end + 1) if self._text[i : i + 1].strip())
-            if hatch.width > 0.5 * hatch.height and any(hatch.holds(self._ink(index, 0)) for index in beside):
-                yield hatch
+            if ink.width > 0.5 * ink.height and any(hatch.holds(self._ink(index, turns)) for index in beside):
+                yield hatch.turned(-turns)
 
     def _read_word(self, start: int, end: int, widest_letter: float | None) -> None:
         # A lone glyph before a number may be a sign under another name.
@@ -205,7 +211,7 @@ class GlyphReader:
                 continue
             if not is_known or (last is not style and char.isalpha()):
                 char = self._as_shown(index, style, (x1 - x0) / size, opens=last is not style)
-            if unmapped and owner in self._sight.cut and self._is_cut_off(index, owner):
+            if unmapped and owner in self._sight.cut and self._is_cut_off(index, owner, turns):
                 continue
             if self._struck and self._is_struck(index):
                 piece = None
@@ -218,7 +224,7 @@ class GlyphReader:
             if piece and x0 < piece.x1 - 0.3 * (x1 - x0):
                 if _is_overprint(drawn, char, x0, x1, base, owner):
                     continue
-                if last is not style and turns >= 0 and _is_garbled(piece, char, (x0 + x1) / 2, style, last):
+                if turns >= 0 and _is_garbled(piece, char, (x0 + x1) / 2, style, last):
                     char = UNREADABLE
             drawn.append((char, x0, base, owner))
             same = style is last or (last is not None and last[0] == turns and abs(last[1] - base) < 0.05 * size)
@@ -248,7 +254,9 @@ class GlyphReader:
         # A letter is in doubt only in a font of signs, where it opens a word that has a number, or stands before one.
         may_be_other = opens and not (font.sets_sentences and char.isascii())
         is_letter = char.isalpha() and not (may_be_other and _BEFORE_DIGIT(self._text, index + 1))
-        if turns < 0 or is_letter or char in ("", " ") or named in font.respelling:
+        if turns < 0 or is_letter or char in ("", " "):
+            return char
+        if named in font.respelling and not named.isdigit():
             return char
         return self._as_drawn(index, char, style, advance)
 
@@ -299,17 +307,24 @@ class GlyphReader:
         ink = self._ink(index, turns)
         if char == UNREADABLE:  # Glyphs with no name may all have one code.
             key = (f"{key} {ink.width / size:.2f} {ink.height / size:.2f}", round((base - ink.y) / size * 40))
-        elif is_bar(ink, base, size) and char.isdigit():
+        elif is_bar(ink, base, size) and self._text[index].isdigit():
             return "−"
         if key not in font.drawn:
             sign = None if char in "•∙⋅" else dot_drawn(ink, base, size)
             if is_bar(ink, base, size):
                 sign = None if char in _DASHES or (char in "~∼" and ink.height > 0.1 * size) else "−"
-            elif may_be_sign(ink, base, size) and not _is_believed(char, font, ink.height / size) and self._looks_left:
+            elif may_be_sign(ink, base, size) and not _is_believed(char, font, ink, size) and self._looks_left:
                 self._looks_left -= 1
-                sign = sign_drawn(self._pdf_page, ink, turns)
+                is_light = self._owner_of(self._page, index) in self._sight.pale
+                sign = sign_drawn(self._pdf_page, ink, turns, is_light=is_light)
+                if not sign and char in ",.;:" and font.name:  # It is far too wide for what its name says.
+                    sign = UNREADABLE
             is_no_digit = char.isdigit() and 0.7 < advance < 1.15 and ink.width > max(0.9 * ink.height, 0.5 * size)
             stands_like_one = abs(ink.y1 - base) < 0.05 * size and ink.height > 0.55 * size
+            # Any digit reaches down to the line, as a degree sign or a prime under its name does not.
+            floats = char.isdecimal() and font.name and not font.sets_sentences and base - ink.y1 > 0.08 * size
+            if floats and not sign and ink.height:
+                sign = mark_drawn(ink, base, size) or UNREADABLE
             font.drawn[key] = sign or (UNREADABLE if is_no_digit and not stands_like_one else char)
         return font.drawn[key]
 
@@ -325,7 +340,7 @@ class GlyphReader:
         sign = self._text[index - 1].isdigit() and dot_drawn(ink, base, size)
         if sign:
             ink = Rect(ink.x0 - 0.07 * size, ink.y0, ink.x1 + 0.07 * size, ink.y1)
-        elif not is_bar(ink, base, size):
+        elif ink.height < 0.02 * size or not is_bar(ink, base, size):  # A true blank has no height, but may be raised.
             # PDFium drops a blank that follows another, and leaves a gap.
             if not (turns == 0 and ink.width and font.gaps_to_try):
                 return
@@ -336,12 +351,15 @@ class GlyphReader:
             if not shows_bar(self._pdf_page, ink, 0):
                 return
             font.gaps_to_try += 1
+        if self._struck and self._is_struck(index + 1):
+            return
         self.pieces[turns].append(Word(sign or "−", ink.x0, ink.x1, base, size, font, not sign))
         self._text = f"{self._text[:index]}{sign or '−'}{self._text[index + 1 :]}"
 
-    def _is_cut_off(self, index: int, owner: int | None) -> bool:
-        ink = self._ink(index, 0)
-        return any(box.holds(ink) and box.y_overlap(ink) >= 0.7 * ink.height for box in self._sight.cut[owner])
+    def _is_cut_off(self, index: int, owner: int | None, turns: int) -> bool:
+        turns = max(turns, 0)
+        ink, boxes = self._ink(index, turns), (box.turned(turns) for box in self._sight.cut[owner])
+        return any(box.holds(ink) and box.y_overlap(ink) >= 0.7 * ink.height for box in boxes)
 
     def _is_struck(self, index: int) -> bool:
         ink = self._ink(index, 0)
@@ -421,11 +439,12 @@ class GlyphReader:
         return font
 
 
-def _is_believed(char: str, font: Font, height: float) -> bool:
+def _is_believed(char: str, font: Font, ink: Rect, size: float) -> bool:
     """Renderings are slow, and most would show a usual font's own signs, or a digit or `%` that is as tall as one."""
     if char in _LOOKALIKES or (font.is_tex and ("←" <= char < UNREADABLE or (char.isascii() and char.isalpha()))):
         return True
-    return (font.sets_sentences or font.is_tex) and (char in _NAMED_SIGNS or (char in _TALL and height > 0.65))
+    is_tall = char in _TALL and ink.height > 0.65 * size and not (char.isdigit() and ink.width > 0.9 * ink.height)
+    return (font.sets_sentences or font.is_tex) and (char in _NAMED_SIGNS or is_tall)
 
 
 def _hangs(ink: Rect, base: float, size: float) -> bool:
@@ -442,9 +461,10 @@ def _without_plot_marks(text: str) -> str:
 
 
 def _is_garbled(piece: Word, char: str, x: float, style: Style, last: Style | None) -> bool:
-    """Whether a digit is printed over another digit."""
+    """Whether a digit is printed over another digit, or shares its place with a slash."""
     is_over = last is not None and last[:3] == style[:3] and piece.x0 < x < piece.x1
-    return is_over and char.isdigit() and piece.text[-1].isdigit()
+    pair = piece.text[-1] + char
+    return is_over and ((pair.isdigit() and last is not style) or ("/" in pair and pair.strip("/").isdigit()))
 
 
 def _is_overprint(

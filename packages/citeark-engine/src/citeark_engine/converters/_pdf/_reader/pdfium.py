@@ -8,7 +8,7 @@ import ctypes
 import os
 from collections.abc import Callable, Sequence
 from ctypes import byref, c_double, c_float, c_int, c_ulong, c_void_p
-from functools import cache
+from functools import cache, cached_property
 
 from .hints import Any
 from .shapes import Rect
@@ -171,10 +171,16 @@ class PdfPage:
         self.rotation: int = self.api.FPDFPage_GetRotation(handle)
         """Quarter turns clockwise with which the page is displayed."""
 
+    @cached_property
+    def _links(self) -> list[Handle]:
+        found, position, link = [], byref(c_int(0)), c_void_p()
+        while self.api.FPDFLink_Enumerate(self.handle, position, byref(link)):
+            found.append(to_handle(link.value))
+        return found
+
     def links(self) -> list[str]:
-        found = []
-        position, link, buffer = c_int(0), c_void_p(), ctypes.create_string_buffer(2048)
-        while self.api.FPDFLink_Enumerate(self.handle, byref(position), byref(link)):
+        found, buffer = [], ctypes.create_string_buffer(2048)
+        for link in self._links:
             action = to_handle(self.api.FPDFLink_GetAction(link))
             if action and 1 < self.api.FPDFAction_GetURIPath(self._pdf.handle, action, buffer, c_ulong(2048)) <= 2048:
                 found.append(buffer.value.decode(errors="replace"))
@@ -183,7 +189,8 @@ class PdfPage:
     def annotations(self) -> tuple[list[Rect], list[Rect], list[Rect]]:
         """What a reader's annotations strike out, what they may paint over, and those that are a line or ink."""
         boxes, painted, scribbled, corners = [], [], [], (c_float * 8)()
-        for index in range(self.api.FPDFPage_GetAnnotCount(self.handle)):
+        count = self.api.FPDFPage_GetAnnotCount(self.handle)
+        for index in range(count if count > len(self._links) else 0):  # Most pages have only links.
             note = to_handle(self.api.FPDFPage_GetAnnot(self.handle, index))
             kind = self.api.FPDFAnnot_GetSubtype(note)
             if kind in _PAINTING and self.api.FPDFAnnot_GetRect(note, corners):

@@ -9,6 +9,7 @@ from .drawings import DrawingReader, common
 from .pdfium import PdfPage
 from .runs import RUN_GAP
 from .shapes import Rect, Word, around
+from .strokes import inked, is_border, is_paler
 
 _BASE = attrgetter("base")
 _MOST_SLASHES = 300
@@ -31,9 +32,13 @@ class Heights:
         ordered, bases = self._ordered
         return ordered[bisect_left(bases, top) : bisect_left(bases, bottom)]
 
-    def at(self, y: float, highest: float = 0.45) -> list[Word]:
-        """Those whose middle is at this height."""
-        return [p for p in self.between(y + 0.5, y + 9) if 0.14 * p.size < p.base - y < highest * p.size]
+    def at(self, y: float) -> list[Word]:
+        """Those whose middle is at this height. A bar over a small letter is as high as a line through a digit."""
+        return [
+            piece
+            for piece in self.between(y + 0.5, y + 9)
+            if 0.12 < (height := (piece.base - y) / piece.size) < 0.56 and (height < 0.45 or piece.text[-1:].isdigit())
+        ]
 
     def beside(self, strokes: Iterable[Rect]) -> dict[Rect, Rect]:
         """The level strokes and dots that are at the height of some text's middle, each with its upright box."""
@@ -42,7 +47,7 @@ class Heights:
         for stroke in strokes:
             box = stroke.turned(self.turns) if self.turns else stroke
             y, height = (box.y0 + box.y1) / 2, box.y1 - box.y0
-            if height < 2 or box.x1 - box.x0 > 2 * height:
+            if height < 2 or box.x1 - box.x0 > 1.8 * height:
                 if y not in is_met:
                     is_met[y] = bool(self.at(y))
                 if is_met[y]:
@@ -57,25 +62,42 @@ def struck_by_lines(page: PdfPage, text: Heights, drawings: DrawingReader, lines
         for parts in (chain, *([part] for part in chain if len(chain) > 1)):
             line, items = around(lines[part] for part in parts), [drawings.lines.get(part) for part in parts]
             crossed = _crossed(line, text.at(line.y))
-            if not crossed or line.height > 0.25 * crossed[0].size:
+            if not crossed:
                 continue
-            places = [around(crossed)] if _spans(line, crossed, text) else _numbers_of_row(line, crossed, text)
-            if places and all(_is_drawn(page, items, line, place, text.turns) for place in places):
+            spans = _spans(line, crossed, text)
+            places = [around(crossed)] if spans else _numbers_of_row(line, crossed, text)
+            if not places or is_border(drawings, parts[0], line.turned(-text.turns)):
+                continue
+            # What is pale is a marker's stripe if it is thick, and a plot's grid if it runs on.
+            weight = inked(drawings, parts[0]).turned(text.turns).height / crossed[0].size
+            is_mark = (weight > 0.15 or not spans) and is_paler(drawings, parts[0], places[0].turned(-text.turns))
+            if (
+                weight <= 0.3
+                and not is_mark
+                and all(_is_drawn(page, items, line, place, text.turns) for place in places)
+            ):
                 yield _erased_by(line, crossed).turned(-text.turns)
                 drawings.forget(chain)
                 if parts is chain:
                     break
 
 
-def struck_by_slashes(page: PdfPage, text: Heights, slashes: dict[Rect, int | None]) -> Iterator[Rect]:
+def struck_by_slashes(
+    page: PdfPage, text: Heights, drawings: DrawingReader, slashes: dict[Rect, int | None]
+) -> Iterator[Rect]:
     """Strokes from one corner of some words to the other, or that waver along them."""
     for chain in _chains({slash: slash for slash in slashes}, level=False) if len(slashes) < _MOST_SLASHES else ():
         for parts in (chain, *([part] for part in chain if len(chain) > 1)):
-            slash = around(parts)
-            crossed = _crossed(slash, text.at(slash.y, 0.55))
-            is_over = crossed and slash.height < 1.6 * crossed[0].size and _spans(slash, crossed, text)
-            if is_over and _is_drawn(page, [slashes[part] for part in parts], slash, around(crossed), 0):
-                yield _erased_by(slash, crossed)
+            slash = around(parts).turned(text.turns)
+            crossed = _crossed(slash, text.at(slash.y))
+            if not (crossed and slash.height < 1.6 * crossed[0].size and _spans(slash, crossed, text)):
+                continue
+            if not any(piece.x0 - 2 < slash.x < piece.x1 + 2 for piece in crossed):
+                continue  # An arrow may pass between two labels.
+            words, items = around(crossed), [slashes[part] for part in parts]
+            is_mark = is_paler(drawings, parts[0], words.turned(-text.turns))
+            if not is_mark and _is_drawn(page, items, slash, words, text.turns):
+                yield _erased_by(slash, crossed).turned(-text.turns)
                 if parts is chain:
                     break
 
@@ -128,8 +150,8 @@ def _spans(line: Rect, crossed: list[Word], text: Heights) -> bool:
     scripts = [p for p in text.between(base - 0.6 * size, base + 0.3 * size) if p.size < 0.92 * size]
     words = {*crossed, *_crossed(line, scripts)}
     whole = around(words)
-    is_within = whole.x0 - 0.6 * size < line.x0 and line.x1 < whole.x1 + 0.6 * size
-    return is_within and sum(piece.x_overlap(line) for piece in words) > 0.55 * line.width
+    is_within = whole.x0 - size < line.x0 and line.x1 < whole.x1 + size
+    return is_within and sum(piece.x_overlap(line) for piece in words) > 0.5 * line.width
 
 
 def _numbers_of_row(line: Rect, crossed: list[Word], text: Heights) -> list[Rect]:

@@ -12,7 +12,7 @@ from .shapes import Rect
 _MOST_FALSE_ALARMS = 6
 """Renderings are slow, and the labels of one figure may raise hundreds of suspicions."""
 _MOST_TRIES = 40
-_AWAY = 1e5
+_AWAY = (0.0, 1e5)
 _HOLLOW, _OUTLINED, _UNDRAWN = 1, 2, (3, 7)
 
 
@@ -26,6 +26,8 @@ class Sight:
         """Whether a layer is switched off, or a fill that passes for white is so."""
         self.cut = drawings.cut
         self._alike: dict[Colour, list[Rect]] = {}
+        self._patches: dict[Rect, list[Rect]] = {}
+        """The white boxes on a fill."""
         self._evident: set[Colour] = set()
         """Colours that neither the paper nor anything on it has."""
         self.pale: set[int | None] = set()
@@ -56,28 +58,32 @@ class Sight:
         covers = [*drawings.covers, *((len(drawings.texts), None, box, ()) for box in annotations)]
         texts = drawings.texts if covers else []
         middles = sorted(((y0 + y1) / 2, index) for index, (_, _, y0, _, y1) in enumerate(texts))
+        sideways = [index for index, (_, x0, y0, x1, y1) in enumerate(texts) if y1 - y0 > 2 * (x1 - x0) > 8]
         gone: set[int | None] = set()
-        lifts: dict[int | None, float] = {}
+        lifts: dict[int | None, tuple[float, float]] = {}
         for before, item, box, outer in covers:
             level = middles[bisect_left(middles, (box.y0,)) : bisect_left(middles, (box.y1,))]
             inside = [i for _, i in level if texts[i][1] < box.x1 - 1 and texts[i][3] > box.x0 + 1]
+            inside += [i for i in sideways if i not in inside and _crosses(box, *texts[i][1:])]
             if min(inside, default=before) >= before:
                 continue
             shown = drawings.shown_part(item, box, outer) if item else box
             under = [(texts[i][0], Rect(*texts[i][1:])) for i in inside if i < before]
-            whole = [(owner, text) for owner, text in under if text.y_overlap(shown) > 0.7 * text.height]
+            whole = [(owner, text) for owner, text in under if _is_across(shown, text)]
             if item and drawings.is_solid_box(item, outer):
                 # It may be no higher than the digits or the sign that it hides.
                 for owner, text in under:
                     if (owner, text) not in whole:
                         self.cut.setdefault(owner, []).append(shown)
             elif whole:
-                whole = self._covered(whole, Rect(shown.x0 + 1.5, shown.y0 + 1.5, shown.x1 - 1.5, shown.y1 - 1.5))
-            cut = [owner for owner, text in whole if text.x_overlap(shown) < text.width - 1]
+                rim = min(1.5, shown.width / 4, shown.height / 4)
+                whole = self._covered(whole, Rect(shown.x0 + rim, shown.y0 + rim, shown.x1 - rim, shown.y1 - rim))
+            cut = {owner: text for owner, text in whole if _sticks_out(text, shown)}
             gone |= {owner for owner, _ in whole}.difference(cut)
-            lifts |= {texts[i][0]: 0.12 * (texts[i][4] - texts[i][2]) for i in inside if cut and i >= before}
-            for owner in cut:
+            for owner, text in cut.items():
                 self.cut.setdefault(owner, []).append(shown)
+                lift = (0.12 * text.width, 0.0) if _is_sideways(text) else (0.0, 0.12 * text.height)
+                lifts |= {texts[i][0]: lift for i in inside if i >= before}
         for owner in gone:
             self.api.FPDFPageObj_SetIsActive(to_handle(owner), 0)
         for owner, by in (lifts | dict.fromkeys(gone, _AWAY)).items():
@@ -89,7 +95,7 @@ class Sight:
         if cover.width * cover.height > 0.5 * (page.right - page.left) * (page.top - page.bottom):
             return []
         # If it lets the text in its middle through, it is a watermark or a frame.
-        under = sorted(under, key=lambda text: -text[1].x_overlap(cover) / (text[1].width + 1))
+        under = sorted(under, key=lambda text: -_share(cover, text[1]))
         return list(takewhile(lambda text: self._is_unseen(text[0], common(text[1], cover)), under))
 
     def hides(self, owner: int | None, item: Handle, is_marked: bool) -> bool:
@@ -118,8 +124,12 @@ class Sight:
             return False
         if owner in self.pale:
             box = self.box(owner)
-            if not any(_touches(box, boxes) for paint, boxes in backdrops.items() if not _are_alike(paint, colour)):
+            others = ((paint, boxes) for paint, boxes in backdrops.items() if not _are_alike(paint, colour))
+            behind = [(paint, fill) for paint, boxes in others for fill in boxes if fill.touches(box)]
+            if not behind:
                 return self._is_unseen(owner, box) if mode == _OUTLINED else self._is_on_white(owner, box)
+            if not self._sets_off(behind, box) and self._is_unseen(owner, box):
+                return True
         if colour not in self._alike:
             paints = (paint for paint in backdrops if paint != WHITE and _are_alike(paint, colour))
             self._alike[colour] = [box for paint in paints for box in backdrops[paint]]
@@ -129,6 +139,16 @@ class Sight:
             return False
         box = self.box(owner)
         return any(backdrop.holds(box) for backdrop in self._alike[colour]) and self._is_unseen(owner, box)
+
+    def _sets_off(self, behind: list[tuple[Colour | None, Rect]], text: Rect) -> bool:
+        """Whether pale text evidently stands on one of the fills. They may only graze it, or have a white patch."""
+        ground = next((fill for paint, fill in behind if paint is None or fill.holds(text)), None)
+        if ground is None:
+            return False
+        if ground not in self._patches:
+            whites, most = self._drawings.backdrops.get(WHITE, ()), ground.width + ground.height + 1
+            self._patches[ground] = [fill for fill in whites if ground.holds(fill) and fill.width + fill.height < most]
+        return not any(patch.holds(text) for patch in self._patches[ground])
 
     def _is_on_white(self, owner: int | None, box: Rect) -> bool:
         """PDFium calls a gradient white, so each white fill is tried once."""
@@ -157,8 +177,8 @@ class Sight:
             self._move(owner, _AWAY)
         return bool(halos)
 
-    def _move(self, owner: int | None, up: float) -> None:
-        self.api.FPDFPageObj_Transform(to_handle(owner), *map(c_double, (1, 0, 0, 1, 0, up)))
+    def _move(self, owner: int | None, by: tuple[float, float]) -> None:
+        self.api.FPDFPageObj_Transform(to_handle(owner), *map(c_double, (1, 0, 0, 1, *by)))
 
     def box(self, owner: int | None) -> Rect:
         """Text within a plot, whose objects are not listed, has the whole page."""
@@ -174,6 +194,34 @@ class Sight:
         is_unseen = is_listed and self._false_alarms < _MOST_FALSE_ALARMS and not self._page.shows([owner], box)
         self._false_alarms += is_listed and not is_unseen
         return is_unseen
+
+
+def _is_sideways(text: Rect) -> bool:
+    return text.height > 2 * text.width > 8
+
+
+def _crosses(cover: Rect, x0: float, y0: float, x1: float, y1: float) -> bool:
+    """Whether it lies over the middle of a sideways line of text."""
+    return cover.x0 < (x0 + x1) / 2 < cover.x1 and y0 < cover.y1 - 1 and y1 > cover.y0 + 1
+
+
+def _is_across(cover: Rect, text: Rect) -> bool:
+    """Whether it is as high as the letters."""
+    if _is_sideways(text):
+        return text.x_overlap(cover) > 0.7 * text.width
+    return text.y_overlap(cover) > 0.7 * text.height
+
+
+def _share(cover: Rect, text: Rect) -> float:
+    """How much of the line's length it covers."""
+    if _is_sideways(text):
+        return text.y_overlap(cover) / (text.height + 1)
+    return text.x_overlap(cover) / (text.width + 1)
+
+
+def _sticks_out(text: Rect, cover: Rect) -> bool:
+    """Whether the line of text goes on beyond it."""
+    return text.y_overlap(cover) < text.height - 1 if _is_sideways(text) else text.x_overlap(cover) < text.width - 1
 
 
 def _touches(box: Rect, others: list[Rect]) -> bool:

@@ -8,13 +8,15 @@ from .drawings import DrawingReader
 from .glyphs import GlyphReader
 from .pdfium import PdfPage, drop_stated_text
 from .shapes import UNREADABLE, Font, Rect, Word
-from .signs import is_bar, shows_bar
+from .signs import dot_drawn, is_bar, shows_bar
 from .strikes import Heights, close_gaps, struck_by_lines, struck_by_slashes
+from .strokes import inked, is_tick, stands_out
 from .unseen import Sight
 
-_STARTS_NUMBER = re.compile(r"\.?\d").match
+_STARTS_NUMBER = re.compile(r"[$€£]?\.?\d").match
 _MOST_STROKES = 600
 """A page with more short lines than these has a plot, whose ticks and dashes stand beside its labels."""
+_MOST_SPECKS = 200
 
 
 def read_shown(page: PdfPage, drawings: DrawingReader, fonts: dict[int | None, Font]) -> GlyphReader:
@@ -28,20 +30,24 @@ def read_shown(page: PdfPage, drawings: DrawingReader, fonts: dict[int | None, F
         glyphs = _as_printed(page, sight, glyphs)
     texts = [Heights(glyphs.pieces[turns], turns) for turns in range(4)]
     lines = [text.beside(drawings.lines) if text.pieces else {} for text in texts]
-    for text, beside in zip(texts, lines, strict=True):
-        struck += struck_by_lines(page, text, drawings, beside)
     slashes = drawings.slashes | drawings.set_in(glyphs.drawing_fonts) | dict.fromkeys(scribbled)
-    struck += struck_by_slashes(page, texts[0], slashes)
+    for text, beside in zip(texts, lines, strict=True):
+        if text.pieces:
+            struck += struck_by_lines(page, text, drawings, beside)
+            struck += struck_by_slashes(page, text, drawings, slashes)
     struck += glyphs.hatches
     if struck:
         glyphs = GlyphReader(page, sight, glyphs.fonts, struck)
         texts = [Heights(glyphs.pieces[turns], turns) for turns in range(4)]
     short = [line for line in drawings.lines if line.x1 - line.x0 < 16 and line.y1 - line.y0 < 16]
+    specks = drawings.specks if len(drawings.specks) < _MOST_SPECKS else {}
     for text, beside in zip(texts, lines, strict=True):
         if text.pieces and len(short) + len(drawings.flat_text) < _MOST_STROKES:
             bars = {line: beside[line] for line in short if line in beside} | text.beside(drawings.flat_text)
+            bars |= text.beside(speck for speck in specks if speck not in drawings.lines)
             for stroke, bar in bars.items():
                 _add_drawn_minus(page, text, drawings, stroke, bar)
+            _add_drawn_points(page, text, specks)
         if short and len(short) < _MOST_STROKES:
             _read_underlined_signs(page, text, drawings, short)
     if struck:
@@ -59,20 +65,36 @@ def _as_printed(page: PdfPage, sight: Sight, stated: GlyphReader) -> GlyphReader
 
 def _add_drawn_minus(page: PdfPage, text: Heights, drawings: DrawingReader, stroke: Rect, bar: Rect) -> None:
     """A bar just before a number is its sign, be it a line, a picture, or a glyph that is named as a blank."""
-    after = (p for p in text.at(bar.y) if -0.1 * p.size < p.x0 - bar.x1 < 0.4 * p.size and _STARTS_NUMBER(p.text))
+    after = (p for p in text.at(bar.y) if -0.15 * p.size < p.x0 - bar.x1 < 0.5 * p.size and _STARTS_NUMBER(p.text))
     number = next(after, None)
-    if number is None or not is_bar(bar, number.base, number.size):
+    if number is None:
+        return
+    bar = inked(drawings, stroke).turned(text.turns)
+    if not is_bar(bar, number.base, number.size) or is_tick(drawings, bar.turned(-text.turns)):
         return
     # It may have been read as a glyph, or be the bar of a fraction.
     if any(p.x_overlap(bar) > 0.3 * bar.width and p.y_overlap(bar) > -0.3 * number.size for p in text.pieces):
         return
     # Or it is an arrow's shaft, or strikes out a blank in the colour of a tracked change.
     place = Rect(bar.x0, number.base - 0.6 * number.size, min(bar.x1, number.x0), number.base)
-    if shows_bar(page, place, text.turns) and not drawings.stands_out(stroke, number.turned(-text.turns)):
+    if shows_bar(page, place, text.turns) and not stands_out(drawings, stroke, number.turned(-text.turns)):
         minus = Word("−", bar.x0, number.x0, number.base, number.size, number.font, number.spaced)
         number.spaced = False
         text.pieces.insert(text.pieces.index(number), minus)
         drawings.forget([stroke])
+
+
+def _add_drawn_points(page: PdfPage, text: Heights, specks: dict[Rect, int | None]) -> None:
+    """A dot that fills the gap between two digits is their decimal point."""
+    for speck, item in specks.items():
+        dot = speck.turned(text.turns) if text.turns else speck
+        near = [p for p in text.between(dot.y, dot.y + 5) if -0.25 * p.size < p.x_overlap(dot) < 0.2]
+        if len(near) == 2:
+            left, right = sorted(near, key=lambda piece: piece.x0)
+            is_between = left.text[-1:].isdigit() and right.text[:1].isdigit() and left.x < dot.x < right.x
+            place = Rect(speck.x0 - 0.5, speck.y0 - 0.5, speck.x1 + 0.5, speck.y1 + 0.5)
+            if is_between and (point := dot_drawn(dot, right.base, right.size)) and page.shows([item], place):
+                left.text, left.x1, right.spaced = left.text + point, right.x0, False
 
 
 def _read_underlined_signs(page: PdfPage, text: Heights, drawings: DrawingReader, short: list[Rect]) -> None:
@@ -86,7 +108,7 @@ def _read_underlined_signs(page: PdfPage, text: Heights, drawings: DrawingReader
                 place = Rect(line.x0, y - 0.6, line.x1, y + 0.6).turned(-text.turns)
                 # A tracked change underlines what it inserts, in a colour of its own.
                 after = Rect(line.x1 + 2, piece.y0, line.x1 + piece.size, piece.base).turned(-text.turns)
-                is_typed = stroke in drawings.lines and not drawings.stands_out(stroke, after)
+                is_typed = stroke in drawings.lines and not stands_out(drawings, stroke, after)
                 if is_typed and page.shows([drawings.lines[stroke]], place):
                     piece.text = piece.text[:index] + UNDERLINED[piece.text[index]] + piece.text[index + 1 :]
                     drawings.forget([stroke])
