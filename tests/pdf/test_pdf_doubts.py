@@ -54,6 +54,13 @@ def test_parts_that_have_other_values_under_the_same_names_are_in_doubt(page, la
     assert len(doubted(page.read())) == count
 
 
+@pytest.mark.parametrize(("rows", "count"), [(4, 0), (9, 18)])
+def test_many_rows_under_one_label_are_in_doubt(page, rows, count):
+    body = [["Forest" * (not index), f"{37 * index % 50}.31", f"{23 * index % 50}.72"] for index in range(rows)]
+    page.table(150, [["Model", "Dev", "Test"]], [*body, ["Linear", "71.4", "0.70"]])
+    assert len(doubted(page.read())) == count
+
+
 def test_wrapped_cells_that_are_drawn_whole_are_in_no_doubt(page):
     page.table(150, [["Study", "Design", "Score"]], [["", "", ""]] * 6)
     for y, name, score in ((190, "Lee", "3.5"), (232, "Roy", "4.5")):

@@ -234,3 +234,12 @@ def test_tall_names_under_one_spanning_header_are_header(page):
     for y in (160, 178, 234, 252, 270):
         page.rule(y)
     assert cells(page.read())["Male | Sub-groups / Aged 65 or more N = 2,506"] == "46.7"
+
+
+def test_rules_around_some_columns_leave_none_of_the_others_out(page):
+    page.text(72, 150, "Table 1: Outcomes.")
+    body = [[name, *(f"{tens}.{ones}" for ones in range(4))] for tens, name in enumerate(("Lee", "Roy", "Kim", "Ali"))]
+    page.rows(174, [["Study", "Age", "Sex", "Dose", "Total"], *body], (76, 300, 340, 380, 420))
+    for y in (163, 178, 234):
+        page.rule(y, 335, 405)
+    assert (cells(document := page.read())["Kim | Total"], len(cells(document))) == ("2.3", 16)

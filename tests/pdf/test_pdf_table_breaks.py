@@ -109,3 +109,13 @@ def test_a_page_of_text_between_wide_rules_does_not_carry_a_table_on(page):
     page.prose(190, 8)
     page.rule(300, 10, 600)
     assert len(tables(page.read())) == 1
+
+
+def test_the_serial_numbers_of_a_page_of_boxed_rows_are_no_line_numbers(page):
+    rows = [[str(number), f"Method {chr(64 + number)}", f"0.{number:02}1"] for number in range(1, 27)]
+    page.table(150, [["Rank", "Method", "Dice"]], rows[:2])
+    page.next_page()
+    for index, row in enumerate(rows[2:]):
+        page.rule(66 + 26 * index)
+        page.rows(82 + 26 * index, [row])
+    assert cells(page.read())["26 / Method Z | Dice"] == "0.261"

@@ -11,6 +11,7 @@ from citeark_engine._document import Cell, TableContent
 from citeark_engine._tables._texts import bare, holds_numbers, is_placeholder, is_unfinished
 
 _LONGEST_HEADER = 110
+_MOST_REPEATS = 6
 # Settings are rounder than this.
 _RESULT = (
     r"(?:[-−][0-9]*\.[0-9]+[1-46-9]|[0-9]*\.[1-9][0-9][1-46-9]|[0-9]{2,}\.[0-9][1-46-9]|[1-9]\.[0-9]{2,}[1-46-9])[0-9]*"
@@ -84,6 +85,12 @@ def _alike_rows(table: TableContent) -> Iterator[Cell]:
     return (cell for cell in table.cells if cell.row and rounds[cell.row] > 1)
 
 
+def _long_runs_of_one_label(table: TableContent) -> Iterator[Cell]:
+    """More rows under one label than repeats of a measurement usually fill have lost their own."""
+    counts = Counter({cell.position[0]: cell.row for cell in table.cells}.values())
+    return (cell for cell in table.cells if cell.row and counts[cell.row] > _MOST_REPEATS)
+
+
 def _unnamed_rows(table: TableContent) -> Iterator[Cell]:
     """Where most rows have labels, one without has lost its own. If several have, the rest may have theirs."""
     unnamed = [cell for cell in table.cells if not cell.row]
@@ -150,6 +157,7 @@ def _parted_cells(table: TableContent) -> Iterator[Cell]:
 
 _OF_HEADERS: tuple[Doubt, ...] = (_alike_columns, _alike_rows, _under_missed_header)
 _OF_LAYOUT: tuple[Doubt, ...] = (
+    _long_runs_of_one_label,
     _unnamed_rows,
     _uneven_groups,
     _odd_headers,

@@ -129,15 +129,15 @@ def _take_line_numbers(sheet: Sheet) -> None:
 
 
 def _beside_text(sheet: Sheet, strip: list[tuple[Word, Run]]) -> bool:
-    """A table's index column also counts up, but has a header, a caption or text over or under it."""
+    """A table's index column also counts up, but has rules through it, or a header or text over or under it."""
     box = around(word for word, _ in strip)
     own = {run for _, run in strip}
     others = [run for run in sheet.runs if run not in own]
     crossing = sum(run.x_overlap(box) > 0 and run.y_overlap(box) > -40 for run in others)
-    ruled = any(rule.x_overlap(box) > 0 and rule.y_overlap(box) > -25 for rule in sheet.drawings.rules)
+    rules = [rule for rule in sheet.drawings.rules if rule.x_overlap(box) > 0 and rule.y_overlap(box) > -25]
     outermost = not any(run.x0 < box.x1 for run in others) or not any(run.x1 > box.x0 for run in others)
     sentences = sum(run.text.count(" ") > 4 and run.y_overlap(box) > 0 for run in sheet.runs)
     tall = box.height > 0.6 * sheet.frame.height
-    if ruled and not outermost:
+    if (rules and not outermost) or len(rules) > 2:
         return False
     return (crossing == 0 and (sentences > 0 or tall)) or (crossing < 3 and sentences > 0.6 * len(strip) and tall)

@@ -1,7 +1,6 @@
 """What the file's order says about cells: most programs draw all of one before the next, row by row."""
 
 import re
-from itertools import pairwise
 
 from ..shapes import Rect, Run, Word
 from .lines import Line
@@ -15,10 +14,22 @@ def drawn_as_one(above: Run, below: Run) -> bool:
     return below.order == above.order + 1 and near and above.x_overlap(below) > -above.size and not below.sideways
 
 
-def are_drawn_in_turns(left: list[Run], right: list[Run]) -> bool:
-    """Whether the file goes back and forth between the two, line after line."""
-    sides = [side for _, side in sorted((run.order, side) for side, runs in enumerate((left, right)) for run in runs)]
-    return sum(a != b for a, b in pairwise(sides)) > 4
+def rest_of_rows(lines: list[Line], others: list[Run]) -> list[Run]:
+    """Those of `others` that are drawn in one go with the rows and level with them, if most rows have such."""
+    rows = [line for line in lines if line.is_data]
+    drawn = {run.order: run for run in others if not run.sideways}
+    rest: list[Run] = []
+    cut = 0
+    for row in rows:
+        before = len(rest)
+        for phrase in row.phrases:
+            for step in (-1, 1):
+                order = phrase.order + step
+                while (run := drawn.get(order)) and abs(run.base - row.base) < row.size:
+                    rest.append(drawn.pop(order))
+                    order += step
+        cut += len(rest) > before
+    return rest if cut > max(2, 0.8 * len(rows)) else []
 
 
 def with_numbers_whole(lines: list[Line], uprights: list[Rect]) -> list[Line]:

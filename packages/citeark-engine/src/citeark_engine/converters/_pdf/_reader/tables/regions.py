@@ -2,12 +2,12 @@
 
 from itertools import islice, pairwise, takewhile
 
-from citeark_engine._tables._texts import holds_numbers, is_bracketed, is_number, reads_on, starts_sub_caption
+from citeark_engine._tables._texts import is_bracketed, is_number, reads_on, starts_sub_caption
 
 from ..captions import Caption
 from ..prose import Body
 from ..shapes import Rect, Run, Sheet, around, by_baseline
-from .drawn_order import are_drawn_in_turns
+from .drawn_order import rest_of_rows
 from .lines import Line, line_of
 from .stacks import rule_stacks
 
@@ -33,19 +33,7 @@ class RegionFinder:
             self._find_ruled()
         if numbers > 1 or any(caption.of_table for caption in self._captions):
             self._find_aligned()
-        self._join_halves()
         return sorted(self._found, key=self._place)
-
-    def _join_halves(self) -> None:
-        """An empty column may part a table's rules, but its rows are still drawn from end to end."""
-        found, self._found = sorted(self._found, key=lambda region: region.x0), []
-        for right in found:
-            if left := next((other for other in self._found if _is_rest_of(other, right)), None):
-                runs = left.runs + right.runs
-                whole = Region(around([left, right]), runs, list(map(self._line, by_baseline(runs))), ruled=right.ruled)
-                self._found[self._found.index(left)] = whole
-            else:
-                self._found.append(right)
 
     def _place(self, region: Region) -> tuple[float, ...]:
         """In reading order: down the left column and then the right one, as far as a table across both."""
@@ -60,6 +48,10 @@ class RegionFinder:
         return line
 
     def _keep(self, region: Region) -> None:
+        """Rules and shading may frame only some of a table's columns, but its rows are still drawn from end to end."""
+        taken = set(region.runs)
+        if rest := rest_of_rows(region.lines, [run for run in self._free if run not in taken]):
+            region = self._region(around([region, *rest]), ruled=region.ruled)
         self._found.append(region)
         taken = set(region.runs)
         self._free = [run for run in self._free if run not in taken]
@@ -317,14 +309,6 @@ class RegionFinder:
             box = around([box, *turned])
             regions.append(self._region(Rect(box.x0 - 1, box.y0, box.x1 + 1, box.y1), ruled=False))
         return regions
-
-
-def _is_rest_of(left: Region, right: Region) -> bool:
-    """Whether the right one has only values, level with the rows of the left one and drawn with them."""
-    if left.y_overlap(right) < 0.8 * max(left.height, right.height):
-        return False
-    starts = [line.phrases[0].text for line in right.lines if line.is_data]
-    return holds_numbers(starts) and are_drawn_in_turns(left.runs, right.runs)
 
 
 def _is_drawn_in_halves(region: Region, gutter: float) -> bool:
