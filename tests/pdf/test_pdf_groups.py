@@ -1,5 +1,7 @@
 """Groups of rows and of columns, and which columns name the rows."""
 
+import pytest
+
 from tests.support.drawn_pdfs import HEIGHT, Drawn, cells, tables
 
 FIVE = (76, 180, 230, 290, 340)
@@ -243,3 +245,27 @@ def test_rules_around_some_columns_leave_none_of_the_others_out(page):
     for y in (163, 178, 234):
         page.rule(y, 335, 405)
     assert (cells(document := page.read())["Kim | Total"], len(cells(document))) == ("2.3", 16)
+
+
+@pytest.mark.parametrize("page_turn", [0, 90])
+@pytest.mark.parametrize("angle", [45, 70])
+def test_slanted_headers_are_words(page, angle, page_turn):
+    page.next_page()
+    page.canvas.translate(900 * bool(page_turn), 0)
+    page.canvas.rotate(page_turn)
+    names = ["Disbelief", "Low Security", "Education"]
+    page.table(150, [[]] * 5, [["Age", "1.00", "0.75", "0.12"], ["Size", "0.75", "1.00", "0.31"]])
+    for x, name in zip((206, 276, 346), names, strict=True):
+        page.canvas.saveState()
+        page.canvas.translate(x, HEIGHT - 228)
+        page.canvas.rotate(angle)
+        page.canvas.drawString(0, 0, name)
+        page.canvas.restoreState()
+    assert list(cells(page.read()))[:3] == [f"Age | {name}" for name in names]
+
+
+def test_a_first_row_with_two_labels_and_no_estimate_is_no_header(page):
+    page.text(72, 150, "Table 1: Outcomes.")
+    rows = [["Trait", "Level", "OR", "p"], ["Index", "Low", "Reference"], ["", "Mid", "1.14", "0.128"]]
+    page.rows(172, [*rows, ["", "High", "1.66", "0.004"], ["Sex", "Male", "0.97", "0.552"]])
+    assert cells(page.read())["Index / Mid | OR"] == "1.14"

@@ -247,3 +247,24 @@ def test_columns_that_are_drawn_whole_are_no_cells(page, ahead):
     page.rows(190, [row[ahead:] for row in body], xs=XS[ahead:])
     found = cells(page.read())
     assert (found["eosinophil | Count"], found["Stem | Seen"], len(found)) == ("11.5", "5 weeks", 8)
+
+
+def stacked(page, *rows):
+    """Rows of up to two lines, drawn cell by cell."""
+    page.table(150, [["Model", "Low", "Mid", "High"]], [[]] * 2 * len(rows))
+    for index, row in enumerate(rows):
+        for x, cell in zip((76, 200, 270, 340), row, strict=True):
+            page.lines(x, 190 + 28 * index, cell.split("|"))
+    return cells(page.read())
+
+
+@pytest.mark.parametrize(("cell", "number"), [("-|0.003", "-0.003"), ("−|1.25", "−1.25"), ("8.91E-|01", "8.91E-01")])
+def test_a_number_that_word_breaks_after_a_sign_is_whole(page, cell, number):
+    found = stacked(page, ["Linear|regression", "0.004", cell, cell], ["Forest", "0.010", "0.021", "0.033"])
+    assert (found["Linear regression | Mid"], found["Linear regression | High"], len(found)) == (number, number, 6)
+
+
+@pytest.mark.parametrize("counts", ["12|14", "-|14"])
+def test_a_dash_of_a_row_that_is_typed_over_another_is_no_minus(page, counts):
+    found = stacked(page, ["Male|Female", counts, "-|1.25", "-|0.03"], ["Age", "26", "1.02", "0.41"])
+    assert (found["Female | Mid"], found["Female | High"]) == ("1.25", "0.03")

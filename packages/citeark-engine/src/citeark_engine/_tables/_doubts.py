@@ -108,14 +108,18 @@ def _uneven_groups(table: TableContent) -> Iterator[Cell]:
     return (cell for cell in table.cells if len(depths[shapes.get(cell.position[1])]) > 1)
 
 
+def _is_odd_header(text: str) -> bool:
+    words = text.split()
+    is_scattered = len(words) > 3 and sum(len(word) < 3 and word.isalpha() for word in words) > 0.8 * len(words)
+    return is_scattered or _is_fragment(text) or len(text) > _LONGEST_HEADER
+
+
 def _odd_headers(table: TableContent) -> Iterator[Cell]:
-    """A header that is cut short, is a sentence, or has taken in a row of results."""
+    """A header that is cut short, a sentence or scattered letters, or that has taken in a row of results."""
     columns = _columns(table)
     if any(_ENDS_WITH_RESULT(text) for header in columns.values() for text in header):
         return iter(table.cells)
-    odd = {
-        i for i, header in columns.items() if any(_is_fragment(text) or len(text) > _LONGEST_HEADER for text in header)
-    }
+    odd = {index for index, header in columns.items() if any(map(_is_odd_header, header))}
     return (cell for cell in table.cells if cell.position[1] in odd)
 
 

@@ -87,7 +87,7 @@ def _slanted(pieces: list[Word]) -> list[Run]:
     groups: list[list[Word]] = []
     for piece in pieces:
         last = groups[-1][-1] if groups else None
-        if last and piece.x0 > last.x0 and piece.x0 - last.x1 < 0.5 * piece.size and not _restarts(groups[-1], piece):
+        if last and _is_next(last, piece) and not _restarts(groups[-1], piece):
             groups[-1].append(piece)
         else:
             groups.append([piece])
@@ -97,6 +97,13 @@ def _slanted(pieces: list[Word]) -> list[Run]:
         first.x1 = first.x0 + first.size
         runs.append(Run([first]))
     return runs
+
+
+def _is_next(last: Word, piece: Word) -> bool:
+    """It may run in any direction, as the page may be turned too."""
+    return (
+        -last.x_overlap(piece) < 0.5 * piece.size and abs(piece.base - last.base) < (len(last.text) + 0.5) * piece.size
+    )
 
 
 def _restarts(group: list[Word], piece: Word) -> bool:

@@ -8,8 +8,8 @@ from ..shapes import Rect, Run, Sheet, around, by_baseline, joined
 from ..text import Json, Text, plain
 from .banners import split_at_banners, split_at_spanners
 from .breaks import Scroll, repeat_header
+from .broken_numbers import with_numbers_whole
 from .cells import as_printed
-from .drawn_order import with_numbers_whole
 from .grid import Grid
 from .lines import Line, dividing, line_of
 from .lookalikes import by_figure, is_plot, stands_alone

@@ -352,7 +352,8 @@ def _is_group_label(line: Line, above: Line, box: _Frame) -> bool:
 
 
 def _is_empty_row(line: Line) -> bool:
-    return len(line.phrases) > 1 and all(is_placeholder(phrase.text) for phrase in line.phrases[1:])
+    values = line.phrases[2:] or line.phrases[1:]
+    return bool(values) and all(is_placeholder(phrase.text) for phrase in values)
 
 
 def _comes_again(header: Line, line: Line, ruled: bool) -> bool:
