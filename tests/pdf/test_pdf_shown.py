@@ -483,3 +483,11 @@ def test_tex_fonts_whose_signs_are_named_as_digits(tmp_path):
     maps = "".join(rf"\pdfglyphtounicode{{{glyph}}}{{{ord(name):04X}}}" for glyph, name in names.items())
     body = r"\begin{document}The effect that we found in the trays was $-5.8\pm1.2$ or $+3$ in all.\end{document}"
     assert "was −5.8 ± 1.2 or +3 in" in typeset(tmp_path, rf"\documentclass{{article}}{maps}{body}")
+
+
+def test_the_numbered_glyphs_of_an_equation_from_macos_are_no_digits(tmp_path):
+    fonts = [f"/Subtype /Type1 /BaseFont /{name} /Encoding /WinAnsiEncoding" for name in ("Times-Roman", "CambriaMath")]
+    words = ("The slope r", "!"), (" of the fit was 4.5 in all, and the error 10", "2")
+    shown = "".join(f"/F1 10 Tf 0 Ts ({text}) Tj /F2 7 Tf 4 Ts ({raised}) Tj " for text, raised in words)
+    (block,) = read(raw_pdf(tmp_path / "paper.pdf", f"BT 72 700 Td {shown} ET", fonts)).blocks
+    assert block.text == "The slope r^{\ufffd} of the fit was 4.5 in all, and the error 10^{\ufffd}"

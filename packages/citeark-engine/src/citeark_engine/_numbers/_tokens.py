@@ -31,6 +31,9 @@ POWER_OF_TEN = re.compile(
 )
 # 10⁺⁶ weeks are ten weeks and six days.
 _BARE_POWER = re.compile(rf"(?!\^\{{\+|⁺)(?:{_RAISED})")
+_UNREADABLE_POWER = re.compile(
+    rf"(?: ?[×x·*] ?10|(?<=10)(?<![0-9.,]10)) ?\^\{{[^{{}}]{{0,3}}{UNREADABLE}[^{{}}]{{0,3}}\}}"
+)
 _CURRENCY = r"(?:\b[A-Z]{1,3})?\$|[€£¥₹₩₽]"
 _SIGN = re.compile(rf"([-−–—+]) ?({_CURRENCY})?$|({_CURRENCY}) ?$")
 _OPENS_A_VALUE = re.compile(r"(?:[=(\[<>≤≥~≈:;,]|\b(?:to|of|and|was|is|from)) ?$")
@@ -130,6 +133,8 @@ def _read_exponent(text: str, token: Token) -> None:
         token.exponent, token.digits_end = exponent_of(power), power.end()
     elif token.digits == "10" and (power := _BARE_POWER.match(text, token.end)):
         token.digits, token.exponent, token.digits_end = "1", exponent_of(power), power.end()
+    elif power := _UNREADABLE_POWER.match(text, token.end):
+        token.digits_end = power.end()
 
 
 def _read_sign(text: str, token: Token, previous_end: int, in_cell: bool) -> None:

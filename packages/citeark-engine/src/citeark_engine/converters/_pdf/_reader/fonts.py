@@ -2,7 +2,7 @@
 
 import re
 
-from .shapes import Font
+from .shapes import UNREADABLE, Font
 
 # These are matched in lower case: a pattern that ignores case takes far longer to compile.
 _BOLD = re.compile(r"bold|black|heavy|demi|medi(?!um)|cmbx|cmb\d|sfbx|sfsx|[-.]bd?i?(?:\+\w+)?$|[a-z]tb$")
@@ -47,7 +47,8 @@ _PUBLISHERS_RESPELLINGS = {
 }
 
 
-def describe_font(name: str, flags: int) -> Font:
+def describe_font(name: str, flags: int, first: str) -> Font:
+    """`first` is the name of the first glyph that is set in it."""
     if name[6:7] == "+":  # The tag of a subset.
         name = name[7:]
     lower = name.lower()
@@ -65,4 +66,7 @@ def describe_font(name: str, flags: int) -> Font:
     for pattern, wrong, right in _RESPELLINGS:
         if pattern.search(name):
             font.respelling = dict(zip(wrong, right, strict=True))
+    if font.math and first in ("!", '"') and not font.respelling:
+        # macOS names the raised and lowered glyphs of Word's equations in order of use: `!`, `"`, and on to digits.
+        font.respelling = dict.fromkeys(map(chr, range(ord("!"), 0x7F)), UNREADABLE)
     return font

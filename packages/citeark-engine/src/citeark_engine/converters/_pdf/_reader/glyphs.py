@@ -435,7 +435,7 @@ class GlyphReader:
     def _font(self, handle: int | None, index: int) -> Font:
         buffer, flags = ctypes.create_string_buffer(256), c_int()
         self.api.FPDFText_GetFontInfo(self._page, index, buffer, c_ulong(256), byref(flags))
-        font = self.fonts[handle] = describe_font(buffer.value.decode("latin-1"), flags.value)
+        font = self.fonts[handle] = describe_font(buffer.value.decode("latin-1"), flags.value, self._text[index])
         return font
 
 
