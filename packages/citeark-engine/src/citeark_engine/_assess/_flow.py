@@ -6,7 +6,6 @@ Only what holds nothing but literals is followed. So a value that may also be co
 import ast
 import re
 import statistics
-import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -14,6 +13,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from citeark_engine._assess._sources import Source
+from citeark_engine._code.syntax import nodes_of
 from citeark_engine._pairing._types import Found
 
 _WRITES = re.compile(r"p?print|info|write(?:rows?|_text)?|dump")
@@ -48,8 +48,8 @@ class LiteralFlow:
         self._known: dict[str, _Values] = {}
         calls: list[tuple[Source, ast.Call]] = []
         for source in (each for each in sources if each.name.endswith((".py", ".ipynb"))):
-            with suppress(SyntaxError, ValueError, RecursionError), warnings.catch_warnings(action="ignore"):
-                for node in ast.walk(ast.parse(re.sub(r"(?m)^([ \t]*)[!%].*", r"\1pass", source.text))):
+            with suppress(RecursionError):
+                for node in nodes_of(source.text):
                     for name, value in _bindings(node):
                         self._given[name].append(value)
                     if isinstance(node, ast.Call) and _WRITES.fullmatch(_last_name(node.func)):

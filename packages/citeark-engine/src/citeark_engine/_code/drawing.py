@@ -2,8 +2,9 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Iterator, Sequence
+
+from citeark_engine._code.syntax import parse_python
 
 # R's profile is given these two patterns, so they keep to what PCRE reads too.
 DRAWS = re.compile(
@@ -86,8 +87,5 @@ class PythonDrawing:
 
 
 def _parse(text: str) -> list[ast.stmt]:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return []
+    tree = parse_python(text)
+    return tree.body if tree else []

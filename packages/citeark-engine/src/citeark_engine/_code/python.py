@@ -4,12 +4,12 @@ import ast
 import posixpath
 import re
 import sys
-import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from citeark_engine._code.source import Language, Source, scan
+from citeark_engine._code.syntax import parse_python, parsing
 
 REMOVED_FROM_PYTHON = {"imp", "distutils", "asyncore", "asynchat", "cgi", "pipes", "imghdr", "audioop", "lib2to3"}
 _PYTHON_2_ONLY = {"cPickle", "cStringIO", "StringIO", "urllib2", "ConfigParser", "Queue", "Tkinter", "__builtin__"}
@@ -36,7 +36,7 @@ def _read(text: str) -> Source:
     source.runs_unnamed = _DYNAMIC.search(source.code) is not None
     source.is_guarded = re.search(r"(?m)^if\s.*__main__", source.code) is not None
     source.prints |= re.search(r"(?m)^\s*print ", source.code) is not None
-    if (tree := _parse(text)) is None:
+    if (tree := parse_python(text)) is None:
         for module, modules in _IMPORT_LINE.findall(text):
             source.libraries |= {name.split()[0] for name in (module or modules).split(",")}
         return source
@@ -68,7 +68,7 @@ def split_magics(cell: str) -> tuple[str, str]:
 
 def is_python_2(source: Source) -> bool:
     found = _PYTHON_2.search(source.code)
-    return found is not None and (found[1] is not None or _parse(source.code) is None)
+    return found is not None and (found[1] is not None or parse_python(source.code) is None)
 
 
 def least_minor(source: Source) -> int:
@@ -79,7 +79,7 @@ def least_minor(source: Source) -> int:
     config = library.Config()
     config.set_eval_annotations("import annotations" not in source.code)
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with parsing():
             versions = library.detect(source.code, config)
     except (library.InvalidVersionException, SyntaxError, ValueError, RecursionError):
         return 0
@@ -111,14 +111,6 @@ class Modules:
         for depth in range(1, len(parts) + 1):
             path = posixpath.join(root, *parts[:depth])
             yield from (f"{path}.py", f"{path}/__init__.py")
-
-
-def _parse(text: str) -> ast.Module | None:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
 
 
 def _statements(body: Iterable[ast.AST], *, is_optional: bool) -> Iterator[tuple[ast.AST, bool]]:

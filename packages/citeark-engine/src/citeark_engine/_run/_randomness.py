@@ -2,13 +2,13 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import PurePosixPath
 from typing import Literal
 
 from attrs import asdict, frozen
 
+from citeark_engine._code.syntax import nodes_of
 from citeark_engine._io.file_kinds import is_code, is_source
 from citeark_engine._run._code_run import CodeRun, is_shell
 from citeark_engine._run._watching import Seen
@@ -107,11 +107,7 @@ def _is_watched(name: str) -> bool:
 
 
 def _uses_set_order(source: str) -> bool:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            nodes = list(ast.walk(ast.parse(re.sub(r"(?m)^([ \t]*)[!%].*", r"\1pass", source))))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return False  # Python 2 hashes alike each time.
+    nodes = nodes_of(source)  # Python 2 has none, and hashes alike each time.
     names: set[str] = set()
     for node in nodes:
         if isinstance(node, ast.Assign) and _is_set(node.value, names):
