@@ -269,3 +269,20 @@ def test_a_first_row_with_two_labels_and_no_estimate_is_no_header(page):
     rows = [["Trait", "Level", "OR", "p"], ["Index", "Low", "Reference"], ["", "Mid", "1.14", "0.128"]]
     page.rows(172, [*rows, ["", "High", "1.66", "0.004"], ["Sex", "Male", "0.97", "0.552"]])
     assert cells(page.read())["Index / Mid | OR"] == "1.14"
+
+
+@pytest.mark.parametrize("is_table", [False, True])
+def test_a_page_that_is_drawn_line_by_line_keeps_its_other_column_out_of_a_table(page, is_table):
+    sentence = "the conditions under the same protocol and report it for"
+    page.text(72, 150, "Table 1: Outcomes.")
+    page.text(320, 150, "Table 2: Times." if is_table else sentence)
+    for index, name in enumerate(("Model", "Lee", "Roy", "Kim", "Ali", "Wu")):
+        own = [name, f"7{index}.1", f"8{index}.3"] if index else [name, "Dev", "Test"]
+        other = [f"{name}ton", f"1{index}.5", f"2{index}.5"] if index else ["Site", "Mean", "Most"]
+        page.rows(174 + 14 * index, [own + (other if is_table else [sentence])], (76, 170, 240, 320, 420, 490))
+    for y in (163, 178, 250):
+        for left in (72, 318)[: 1 + is_table]:
+            page.rule(y, left, left + 218)
+    for index in range(25):
+        page.rows(280 + 12 * index, [[sentence] * 2], (72, 320))
+    assert [len(table.cells) for table in tables(page.read())] == [10] * (1 + is_table)

@@ -268,3 +268,9 @@ def test_a_number_that_word_breaks_after_a_sign_is_whole(page, cell, number):
 def test_a_dash_of_a_row_that_is_typed_over_another_is_no_minus(page, counts):
     found = stacked(page, ["Male|Female", counts, "-|1.25", "-|0.03"], ["Age", "26", "1.02", "0.41"])
     assert (found["Female | Mid"], found["Female | High"]) == ("1.25", "0.03")
+
+
+@pytest.mark.parametrize(("interval", "other"), [("-|(1.1-1.9)", "1.02"), ("", "1.02 (0.31)")])
+def test_a_dash_is_no_minus_beside_another_over_brackets_or_in_a_column_with_room(page, interval, other):
+    found = stacked(page, ["Male|Female", "-|1.45", interval, "0.03"], ["Age", other, "1.01", "0.41"])
+    assert "1.45" in found.values()

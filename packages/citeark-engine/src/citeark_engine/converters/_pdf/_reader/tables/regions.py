@@ -1,6 +1,6 @@
 """Where on a sheet there may be tables: between rules of one width, and where rows of cells line up."""
 
-from itertools import islice, pairwise, takewhile
+from itertools import combinations, islice, pairwise, takewhile
 
 from citeark_engine._tables._texts import is_bracketed, is_number, reads_on, starts_sub_caption
 
@@ -50,11 +50,17 @@ class RegionFinder:
     def _keep(self, region: Region) -> None:
         """Rules and shading may frame only some of a table's columns, but its rows are still drawn from end to end."""
         taken = set(region.runs)
-        if rest := rest_of_rows(region.lines, [run for run in self._free if run not in taken]):
-            region = self._region(around([region, *rest]), ruled=region.ruled)
+        rest = rest_of_rows(region.lines, [run for run in self._free if run not in taken])
+        # Some programs draw a page line by line, across its columns.
+        if not all(run.prose for run in rest) and not self._has_two_captions(box := around([region, *rest])):
+            region = self._region(box, ruled=region.ruled)
         self._found.append(region)
         taken = set(region.runs)
         self._free = [run for run in self._free if run not in taken]
+
+    def _has_two_captions(self, box: Rect) -> bool:
+        near = (caption for caption in self._captions if caption.of_table and caption.touches(box, 25))
+        return any(one.y_overlap(other) > 0 for one, other in combinations(near, 2))
 
     def _region(self, box: Rect, *, ruled: bool) -> Region:
         left, top, right, bottom = 2 * box.x0, 2 * box.y0, 2 * box.x1, 2 * box.y1
