@@ -31,6 +31,15 @@ def read(book, folder):
         (-1234.56, "#,##0.0_);(#,##0.0)", "-1234.6"),
         (0.8214, "0.0%", "82.1 %"),
         (1.25e-5, "0.0E+00", "1.3e-5"),
+        (0, "0.00E+00", "0.00"),
+        (123456, "##0.0E+0", "123456"),
+        (0.1234, "+0.0%;-0.0%", "12.3 %"),
+        (-0.1234, r"#.0%_);[Red]\(#.0%\)", "-12.3 %"),
+        (0.123, "0.0#%", "12.3 %"),
+        (12.34, '0.0"%"', "12.3 %"),
+        (-1.234, "0;-0.00", "-1.23"),
+        (1234567, "#,##0,", "1235"),
+        (0.0456, '[<0.001]"<0.001";0.000', "0.0456"),
         (1.25e-5, "0.000", "1.25e-5"),
         (0.1 + 0.2, "General", "0.3"),
     ],
@@ -65,3 +74,12 @@ def test_raised_and_struck_parts_of_a_cell(tmp_path):
         sheet.write_rich_string("B2", "12.5", book.add_format({"font_script": 1}), "14")
         sheet.write_rich_string("C2", book.add_format({"font_strikeout": True}), "61", "58")
     assert [each.value for each in check_paper(tmp_path / "tables.xlsx").measurements] == ["12.5", "58"]
+
+
+def test_a_line_break_as_windows_writes_it(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "tables.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("A1", ["Model", "Mean\r\nscore"])
+        sheet.write_row("A2", ["Forest", "1.5\r\n(0.2)"])
+    (found,) = check_paper(tmp_path / "tables.xlsx").measurements
+    assert (found.column, found.value) == (("Mean score",), "1.5")

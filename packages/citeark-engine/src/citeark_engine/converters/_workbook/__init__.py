@@ -29,7 +29,7 @@ class WorkbookConverter:
 
     @property
     def identity(self) -> str:
-        return "workbook/4"
+        return "workbook/5"
 
     def convert(self, paper: Path, *, images: Path | None, monitor: Monitor) -> Document:
         sheets = _visible_sheets(paper, monitor)
