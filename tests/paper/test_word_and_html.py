@@ -24,6 +24,7 @@ STYLES = """
 <w:style w:type="character" w:styleId="Up"><w:rPr><w:vertAlign w:val="superscript"/></w:rPr></w:style>
 <w:style w:type="character" w:styleId="Cite"><w:basedOn w:val="Up"/></w:style>
 <w:style w:type="character" w:styleId="Gone"><w:basedOn w:val="Gone"/><w:rPr><w:vanish/></w:rPr></w:style>
+<w:style w:type="paragraph" w:styleId="Head"><w:rPr><w:color w:val="FFFFFF"/></w:rPr></w:style>
 <w:style w:type="paragraph" w:styleId="Inner"><w:pPr><w:ind w:left="240"/></w:pPr></w:style>
 """
 RAISED, SYMBOL = '<w:vertAlign w:val="superscript"/>', '<w:rFonts w:ascii="Symbol" w:hAnsi="Symbol"/>'
@@ -95,6 +96,8 @@ def stated(document):
         (["95.2", r("12", '<w:rStyle w:val="Cite"/>')], ["95.2"]),
         (["95.2", r("12", '<w:position w:val="8"/>')], ["95.2"]),
         (["95.", r("2", '<w:position w:val="1"/>')], ["95.2"]),
+        (['<w:r><w:rPr><w:position w:val="-4"/></w:rPr><w:object/></w:r>', "0.42"], ["0.42 unreadable"]),
+        (["1.5", r(" ", '<w:position w:val="8"/>'), "25%"], ["1.5", "25 %"]),
         ([r("61", '<w:rStyle w:val="Gone"/>'), "58%"], ["58 %"]),
         (["<w:r><w:rPr><w:vanish/></w:rPr><w:noBreakHyphen/></w:r>", "0.42"], ["0.42"]),
         ([f"<w:dir>{r('-')}</w:dir>", "0.42"], ["-0.42"]),
@@ -334,6 +337,10 @@ SHEET = """<style>.up{vertical-align:super} p .old{text-decoration:line-through}
         ("2.1 × 10<sup>−</sup><i><sup>12</sup></i>", ["2.1e-12"]),
         ("<font face='Symbol, serif'>&#61485;</font>0.45<![if !supportFootnotes]>[1]<![endif]>", ["-0.45"]),
         ("4.4<img src=pm.gif alt=±>0.2", ["4.4 ±0.2"]),
+        ("0.85<img src=note.gif alt=1>", ["0.85"]),
+        ("US$5.25, up 12.5% (R^2 of 0.41) to US$10.75", ["5.25 US$", "12.5 %", "0.41", "10.75 US$"]),
+        ("12.5<i>14</i><style media='screen, print'>i{vertical-align:super}</style>", ["12.5"]),
+        ("0.3<i>2</i><style media='screen and (max-width:600px)'>i{display:none}</style>", ["0.32"]),
         ("<img src=minus.gif>0.47", ["0.47 unreadable"]),
         (r"\(2.3 \times 10^{-4}\) or $1.5 \times 10^{3}$, at $5 or $10", ["2.3e-4", "1.5e3", "5 $", "10 $"]),
         (r"<span id=a-Frame>2.3×10<i>4</i></span><script type=math/tex id=a>2.3\times10^4</script>", ["2.3e4"]),
@@ -384,3 +391,17 @@ def test_as_an_output_a_word_table_keeps_its_merged_headers():
 def test_as_an_output_a_page_has_no_hidden_cells():
     page = "<table><tr><th>Model<th>F1<tr><td>Net<td hidden>7<td>0.5<tr hidden><td>Old<td>0.9</table>"
     assert outputs.named(outputs.read(page, "a.html")) == {"Net / F1": "0.5"}
+
+
+def test_a_long_raised_mark_and_a_header_in_a_white_style(read, cells):
+    header = p("Change", r(" in weight", '<w:color w:val="FFFF00"/>'), style='<w:pStyle w:val="Head"/>')
+    value = p("12", r("a,b", '<w:position w:val="6"/><w:sz w:val="14"/>'))
+    found = cells(read("word", docx(tbl(("Group", header), ("Diet", value), ("None", "3")))))
+    assert found == {"Diet | Change in weight": "12^{a,b}", "None | Change in weight": "3"}
+
+
+def test_a_row_in_a_content_control_loses_its_slivers_too(read, cells):
+    rows = ("Term*2|Slope*2|Error", 0), ("Age|4.56*3|0.21", 0), ("Sex*2|1.23*2|0.45", 0)
+    start, _, last = word_table((2900, 17, 1400, 17, 1400), *rows).removesuffix("</w:tbl>").rpartition("<w:tr>")
+    found = cells(read("word", docx(f"{start}<w:sdt><w:sdtContent><w:tr>{last}</w:sdtContent></w:sdt></w:tbl>")))
+    assert found == {"Age | Slope": "4.56", "Age | Error": "0.21", "Sex | Slope": "1.23", "Sex | Error": "0.45"}

@@ -129,7 +129,8 @@ def _inline(element: Element, without: Collection[str]) -> str:
     if tag in ("msqrt", "mroot"):
         return f"√({_content(element, without).strip()})"
     if tag == "img" and is_sign(element):
-        return alt if len(alt := element.get("alt", "").strip()) == 1 else UNREADABLE
+        alt = element.get("alt", "").strip()
+        return raised(alt) if alt.isdecimal() else alt if len(alt) == 1 else UNREADABLE  # A digit marks a note.
     text = _content(element, without)
     if element.attrib:
         colour, font, height = (each.search(element.get("style", "")) for each in (_COLOUR, _FONT, _HEIGHT))

@@ -10,6 +10,7 @@ _HIDING = ("display", "visibility", "clip")
 _TELLING = re.compile(
     r"(?i)\b(?:super|sub|line-through|symbol|none|hidden|rect|padding-left|margin-left|text-indent)\b"
 )
+_ON_ANY_SCREEN = re.compile(r"(?i)(?:^|,) *(?:only )?(?:all|screen)? *(?:,|$)")
 # Scripts and wider screens show what is hidden at first, and a drawn formula has its MathML out of sight.
 _SHOWN_ANYWAY = {"p", "div", "li", "pre", "td", "th", "caption", "figcaption", "h1", "h2", "h3", "h4", "math"}
 
@@ -19,7 +20,7 @@ def apply_style_sheets(page: Element) -> None:
     sheets = [
         text
         for style in page.iter("style")
-        if "print" not in style.get("media", "") and _TELLING.search(text := style.text or "")
+        if _ON_ANY_SCREEN.search(style.get("media", "")) and _TELLING.search(text := style.text or "")
     ]
     if not sheets:
         return

@@ -48,4 +48,4 @@ def lowered(text: str) -> str:
 
 def _marked(mark: str, text: str) -> str:
     flat = re.sub(r"[\^_]\{|[{}]", "", text).strip()
-    return f"{mark}{{{flat}}}" if flat else ""
+    return f"{mark}{{{flat}}}" if flat else " " * text.isspace()

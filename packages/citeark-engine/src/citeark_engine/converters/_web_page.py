@@ -24,7 +24,8 @@ _SITE_FURNITURE = {"head", "nav", "button", "select", "dialog", "svg", "noscript
 _DRAWN_FORMULA = re.compile(r"\b(?:katex-html|MathJax_Preview|mjx-math)\b")
 # TeX that a script would draw. Dollars are money, unless TeX stands between them.
 _TEX = re.compile(
-    r"\\\[(?P<block>.{1,5000}?)\\\]|\$\$(?P<dollars>[^$]+)\$\$|\\\((.{1,2000}?)\\\)|\$(?=\S)([^$]*[\\^][^$]*)(?<=\S)\$",
+    r"\\\[(?P<block>.{1,5000}?)\\\]|\$\$(?P<dollars>[^$]+)\$\$|\\\((.{1,2000}?)\\\)"
+    r"|\$(?=\S)([^$\\^]*[\\^][^$]*)(?<=\S)\$(?![0-9])",
     re.S,
 )
 _VERBATIM = {"pre", "code", "script", "style", "math", "tex-math"}
@@ -36,7 +37,7 @@ class HtmlConverter:
 
     @property
     def identity(self) -> str:
-        return "html/8"
+        return "html/9"
 
     def convert(self, paper: Path, *, images: Path | None, monitor: Monitor) -> Document:
         monitor.raise_if_cancelled()

@@ -42,7 +42,7 @@ class WordConverter:
 
     @property
     def identity(self) -> str:
-        return "word/7"
+        return "word/8"
 
     def convert(self, paper: Path, *, images: Path | None, monitor: Monitor) -> Document:
         monitor.raise_if_cancelled()

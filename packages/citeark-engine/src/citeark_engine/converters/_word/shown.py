@@ -102,18 +102,21 @@ def _show_runs(paragraph: Element, styles: Styles, is_on_dark: bool, w: str) -> 
     own = styles.of_paragraph(paragraph)
     looks = {run: styles.of_run(run, own) for run in _runs_in(paragraph)}
     written = [run for run in looks if (run.findtext("{*}t") or "").strip()]
-    white = {run for run in written if value_of(looks[run].get("color")).upper() == "FFFFFF"}
+    white = {run for run in written if _is_white(looks[run])}
     # White text beside other text pads a number. Alone, it stands on a ground that the table's style may give.
-    padding = white if len(white) < len(written) and not (is_on_dark or _has_ground(own)) else set()
-    longest = max(written, key=lambda run: len(run.findtext("{*}t") or ""), default=None)
-    baseline = 0 if longest is None else _height(looks[longest])
+    is_on_dark = is_on_dark or _has_ground(own) or _is_white(styles.of_run(Element("r"), own))
+    padding = white if len(white) < len(written) and not is_on_dark else set()
+    main = max(written, key=lambda run: (_size(looks[run]), len(run.findtext("{*}t") or "")), default=None)
+    baseline = 0 if main is None else _height(looks[main])
     for run, look in looks.items():
         if any(is_on(look.get(name)) for name in _UNSEEN) or (run in padding and not _has_ground(look)):
             del run[:]
         elif run.tag == f"{w}r":
             for part in run:
                 _spell_part(part, value_of(look.get("rFonts"), key="ascii"), w)
-            rise = _height(look) - baseline
+            # A picture is lowered to stand on the line, and must stay beside the number whose sign it may be.
+            is_picture = run.find(f"{w}object") is not None or run.findtext(f"{w}t") == UNREADABLE
+            rise = 0 if is_picture else _height(look) - baseline
             moved = "" if abs(rise) < _LEAST_RISE else "superscript" if rise > 0 else "subscript"
             if place := value_of(look.get("vertAlign")).replace("baseline", "") or moved:
                 if run.find(f"{w}rPr") is None:
@@ -130,6 +133,16 @@ def _runs_in(parent: Element) -> Iterator[Element]:
 def _has_ground(look: Properties) -> bool:
     colours = value_of(look.get("shd"), key="fill"), value_of(look.get("highlight"))
     return any(colour.lower() not in ("", "auto", "none", "white", "ffffff") for colour in colours)
+
+
+def _is_white(look: Properties) -> bool:
+    return value_of(look.get("color")).upper() == "FFFFFF"
+
+
+def _size(look: Properties) -> int:
+    """In half points. Text that does not say is of the usual size."""
+    size = value_of(look.get("sz"))
+    return int(size) if re.fullmatch(r"[0-9]{1,4}", size) else 22
 
 
 def _height(look: Properties) -> int:
