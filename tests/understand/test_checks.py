@@ -269,8 +269,9 @@ def test_tests_that_cannot_be_worked_out_are_counted():
         ([["A", "2.5", "2.1", "4.6"], ["B", "3.5", "3.1", "6.6"], ["Total", "7.0", "5.2", "11.2"]], ["total"]),
         ([["A", "2.5", "2.1", "4.6"], ["B", "3.5", "3.1", "6.6"], ["Total", "6.1", "5.2", "11.2"]], []),
         ([["A", "10", "30", "1.0"], ["B", "20", "40", "1.1"], ["Total", "30", "70", "1.7"]], []),
+        ([["A", "10.2", "11.5", "3.12"], ["B", "8.4", "9.3", "3.55"], ["Total", "18.6", "20.8", "5.81"]], []),
     ],
-    ids=["shares of 100", "several answers each", "decimals", "rounded decimals", "a spread beside counts"],
+    ids=["shares of 100", "several answers each", "decimals", "rounded decimals", "a spread beside counts", "or means"],
 )
 def test_totals_of_shares_and_of_decimals(rows, found):
     assert checks(table(["", *"abc"[: len(rows[0]) - 1]], *rows)) == found
@@ -282,6 +283,7 @@ def test_totals_of_shares_and_of_decimals(rows, found):
         ("The difference was significant (p = −0.03).", ["impossible_p"]),
         ("Age had no effect (OR 1.02, 95% CI 0.98 to 1.06; P = 3.4).", ["impossible_p"]),
         ("The dimension (p = 2.5) was fixed.", []),
+        ("Accuracy was significantly higher with the Minkowski distance (p = 1.5).", []),
         ("The difference grew with the pressure, P = 1.2 bar.", []),
     ],
 )

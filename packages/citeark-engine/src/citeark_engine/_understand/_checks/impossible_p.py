@@ -41,7 +41,9 @@ def check_impossible_p(reported: Reported) -> Iterator[Finding]:
 
 def _is_a_p_value(sentence: Sentence, number: Measurement) -> bool:
     before = sentence.before(number)[-70:]
-    is_aside = "." in number.value and _ASIDE.search(before) and sentence.after(number)[:1] in ").,;"
+    # A norm or a power is a small number with one decimal, but has no interval.
+    is_no_setting = "." in number.value and ("CI" in before or not re.fullmatch(r"[0-9]+\.[0-9]", number.value))
+    is_aside = is_no_setting and _ASIDE.search(before) and sentence.after(number)[:1] in ").,;"
     return bool(_P_OF_A_TEST.search(before) or (is_aside and _OUTCOME.search(sentence.text)))
 
 

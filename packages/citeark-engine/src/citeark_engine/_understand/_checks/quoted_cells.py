@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from citeark_cap.content import Finding, Measurement
-from citeark_engine._understand._checks.reported import Reported, Sentence, ask, span_of, where
+from citeark_engine._understand._checks.reported import Reported, Sentence, ask, is_one_slip, span_of, where
 from citeark_engine._understand._measurements import DOUBTFUL_HEADER_FLAG
 
 _AND = re.compile(r"[^,;]{0,24}?,? and ")
@@ -86,7 +86,7 @@ def _mistyped(
 ) -> Iterator[Finding]:
     """The sentence names a neighbour of a cell that it quotes, and gives that neighbour's value but for one slip."""
     rows = (row for grid in reported.grids if grid.label in {cell.table for cell in quoted} for row in grid.rows)
-    for cell in (cell for row in rows for cell in row if _is_one_slip(number.value, cell.value) and cell not in quoted):
+    for cell in (cell for row in rows for cell in row if is_one_slip(number.value, cell.value) and cell not in quoted):
         names = (_names_apart(cell, other) for other in quoted)
         if any(pair and _mention(pair[0], sentence.text) and _mention(pair[1], sentence.text) for pair in names):
             question = (
@@ -95,13 +95,3 @@ def _mistyped(
             )
             yield ask("misquoted_cell", question, number, cell)
             return
-
-
-def _is_one_slip(typed: str, held: str) -> bool:
-    """One digit is another, but for the last, which rounding may change; or two digits have changed places."""
-    if len(typed) != len(held) or typed.find(".") != held.find("."):
-        return False
-    wrong = [index for index in range(len(typed)) if typed[index] != held[index]]
-    if len(wrong) == 2:
-        return wrong[1] - wrong[0] == 1 and (typed[wrong[0]], typed[wrong[1]]) == (held[wrong[1]], held[wrong[0]])
-    return len(wrong) == 1 and wrong[0] < len(typed) - 1

@@ -109,3 +109,13 @@ def ask(check: str, question: str, *numbers: Measurement) -> Finding:
         measurements=tuple(dict.fromkeys(number.id for number in numbers)),
         locator=Locator(page=first.page, bbox=first.bbox, quote=first.quote),
     )
+
+
+def is_one_slip(typed: str, held: str) -> bool:
+    """One digit is another, but for the last, which rounding may change; or two digits have changed places."""
+    if len(typed) != len(held) or typed.find(".") != held.find("."):
+        return False
+    wrong = [index for index in range(len(typed)) if typed[index] != held[index]]
+    if len(wrong) == 2:
+        return wrong[1] - wrong[0] == 1 and (typed[wrong[0]], typed[wrong[1]]) == (held[wrong[1]], held[wrong[0]])
+    return len(wrong) == 1 and wrong[0] < len(typed) - 1

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 from citeark_cap.content import Finding, Measurement
-from citeark_engine._understand._checks.reported import Grid, Reported, ask, last_digit, where
+from citeark_engine._understand._checks.reported import Grid, Reported, ask, is_one_slip, last_digit, where
 
 _TOTAL = re.compile(r"(?i)\b(?:(?:sub-?)?totals?|sum)\b|^(?:all|overall)\b")
 _PLAIN = re.compile(r"[0-9]+(?:\.[0-9]+)?")
@@ -107,6 +107,10 @@ def _fitting(totals: Line, gaps: dict[Place, Decimal]) -> list[Place]:
 def _is_like_the_rest(totals: Line, place: Place, parts: Sequence[Line]) -> bool:
     """A mean, a maximum or a count of distinct things stands among totals too, and is far from the sum."""
     total, amounts = float(totals[place].value), [float(line[place].value) for line in parts]
+    # Medians and deviations come near their sum, so a decimal must look like a misprint of it.
+    added = sum(Decimal(line[place].value) for line in parts)
+    if "." in totals[place].value and not is_one_slip(totals[place].value, str(added)):
+        return False
     return total > max(amounts) and abs(total - sum(amounts)) < 0.4 * total and totals[place].quantity != "p_value"
 
 
