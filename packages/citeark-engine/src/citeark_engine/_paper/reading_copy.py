@@ -23,7 +23,7 @@ from citeark_engine._paper.formats import format_of
 from citeark_engine._paper.identifiers import PaperFile, Services
 from citeark_engine._paper.markdown import render_markdown
 from citeark_engine._paper.sources import obtain
-from citeark_engine._tables import with_doubts, with_stated_headers
+from citeark_engine._tables import with_layout_doubts, with_stated_headers
 from citeark_engine.converters import Converter, converter_named
 
 # The source map comes last: a folder that has one is whole.
@@ -168,7 +168,7 @@ def _with_headers_of_source(document: Document, get_source: Callable[[], Path], 
     except (InputError, RecursionError) as error:
         monitor.emit("info", f"The paper's source was not read, so its headers come from the PDF alone. {error}")
         return document
-    stated = [with_doubts(block.table) for block in source.blocks if block.table]
+    stated = [with_layout_doubts(block.table) for block in source.blocks if block.table]
     blocks = (evolve(b, table=with_stated_headers(b.table, stated)) if b.table else b for b in document.blocks)
     return evolve(document, blocks=tuple(blocks))
 

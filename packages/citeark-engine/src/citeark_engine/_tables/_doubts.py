@@ -26,14 +26,14 @@ _DIGITS = re.compile(r"[0-9]+")
 Doubt = Callable[[TableContent], Iterator[Cell]]
 
 
-def with_doubts(table: TableContent) -> TableContent:
-    """For a table that was read from a page."""
-    return _doubting(table, (cell for doubt in (*_OF_HEADERS, *_OF_LAYOUT) for cell in doubt(table)))
-
-
 def with_header_doubts(table: TableContent) -> TableContent:
-    """For markup, which says where each cell is, but seldom which cells are headers."""
+    """For any table: even markup seldom says which cells are headers. What `label_grid` gives has them already."""
     return _doubting(table, (cell for doubt in _OF_HEADERS for cell in doubt(table)))
+
+
+def with_layout_doubts(table: TableContent) -> TableContent:
+    """Further ones, for a table that was read from a page, or is to lend its headers to one."""
+    return _doubting(table, (cell for doubt in _OF_LAYOUT for cell in doubt(table)))
 
 
 def with_doubts_between(parts: Sequence[TableContent]) -> list[TableContent]:
@@ -61,6 +61,10 @@ def _columns(table: TableContent) -> dict[int, tuple[str, ...]]:
     return {cell.position[1]: cell.column for cell in table.cells}
 
 
+def _rows(table: TableContent) -> dict[int, tuple[str, ...]]:
+    return {cell.position[0]: cell.row for cell in table.cells}
+
+
 def _is_fragment(text: str) -> bool:
     return (len(text) > 4 and is_unfinished(text.rstrip("+-–"))) or (
         text.count(")") > text.count("(") and ")" not in text[:4]
@@ -80,14 +84,13 @@ def _alike_columns(table: TableContent) -> Iterator[Cell]:
 
 def _alike_rows(table: TableContent) -> Iterator[Cell]:
     """Labels that come round again, after others, have lost the title that told them apart."""
-    rows = {cell.position[0]: cell.row for cell in table.cells}
-    rounds = Counter(label for label, _ in groupby(rows.values()))
+    rounds = Counter(label for label, _ in groupby(_rows(table).values()))
     return (cell for cell in table.cells if cell.row and rounds[cell.row] > 1)
 
 
 def _long_runs_of_one_label(table: TableContent) -> Iterator[Cell]:
     """More rows under one label than repeats of a measurement usually fill have lost their own."""
-    counts = Counter({cell.position[0]: cell.row for cell in table.cells}.values())
+    counts = Counter(_rows(table).values())
     return (cell for cell in table.cells if cell.row and counts[cell.row] > _MOST_REPEATS)
 
 

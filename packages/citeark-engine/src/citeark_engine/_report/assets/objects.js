@@ -69,13 +69,13 @@ function relationLine(relation) {
   );
 }
 
-/** A finding is signed in English. In another language its check is said in general, before those words. */
 /** A table or a question may stand in a supplement, which its locators do not say. */
 function locatorsOf(object) {
   const { document } = object.role === "consistency_finding" ? (numbersNamed(object.numbers)[0] ?? {}) : object.fields;
   return object.locators.map((locator) => ({ document, ...locator }));
 }
 
+/** A finding is signed in English. In another language its check is said in general, before those words. */
 function findingText(object) {
   const key = `finding.${object.fields.check}`;
   if (language === "en") return prose(object.title);

@@ -10,7 +10,7 @@ from attrs import evolve
 
 from citeark_cap.content import Gap
 from citeark_engine._document import Block, Document, Word
-from citeark_engine._tables import with_doubts
+from citeark_engine._tables import with_layout_doubts
 from citeark_engine.converters._assemble import assemble
 from citeark_engine.converters._html import parse_html, table_of
 from citeark_engine.converters._latex.inline import math_to_text
@@ -81,7 +81,7 @@ def _block(leaf: dict[str, Any], page: int, images: Path | None, index: int) -> 
 
     element = next(parse_html(text).iter("table"), None) if kind == "table" else None
     if element is not None:
-        table = with_doubts(table_of(element))
+        table = with_layout_doubts(table_of(element))
         cells = tuple(evolve(cell, page=page, bbox=bbox, words=words(cell.text)) for cell in table.cells)
         return Block(kind="table", page=page, bbox=bbox, table=evolve(table, cells=cells))
     image = None

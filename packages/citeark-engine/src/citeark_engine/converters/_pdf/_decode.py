@@ -8,7 +8,14 @@ from attrs import evolve
 
 from citeark_cap.content import Gap
 from citeark_engine._document import Block, Cell, Document, TableContent, Word
-from citeark_engine._tables import SourceCell, label_grid, with_doubts, with_doubts_between, with_stated_headers
+from citeark_engine._tables import (
+    SourceCell,
+    label_grid,
+    with_doubts_between,
+    with_header_doubts,
+    with_layout_doubts,
+    with_stated_headers,
+)
 
 _DECIMAL = re.compile(r"\W{0,2}(?:[0-9]+ ?\()?[0-9]*\.[0-9]")
 
@@ -52,12 +59,12 @@ def _tagged_table(rows: list[list[tuple[str, int, int, bool]]]) -> TableContent 
     # The header of a table that began on an earlier page is not on this one.
     if len(set(widths)) != 1 or any(_DECIMAL.match(cell[0]) for cell in rows[0]):
         return None
-    return with_doubts(label_grid([[SourceCell(*cell) for cell in row] for row in rows]))
+    return with_layout_doubts(label_grid([[SourceCell(*cell) for cell in row] for row in rows]))
 
 
 def _block(data: dict[str, Any], tagged: list[TableContent]) -> Block:
     # Tags say nothing of indents, which the page shows.
-    table = with_stated_headers(with_doubts(_table(data["table"])), tagged, rows=False) if "table" in data else None
+    table = with_stated_headers(_table(data["table"]), tagged, rows=False) if "table" in data else None
     return Block(
         kind=data["kind"],
         text=data["text"],
@@ -71,7 +78,7 @@ def _block(data: dict[str, Any], tagged: list[TableContent]) -> Block:
 
 
 def _table(data: dict[str, Any]) -> TableContent:
-    return TableContent(
+    table = TableContent(
         label=data["label"],
         caption=data["caption"],
         grid=tuple(map(tuple, data["grid"])),
@@ -80,6 +87,7 @@ def _table(data: dict[str, Any]) -> TableContent:
         cells=tuple(map(_cell, data["cells"])),
         notes=data["notes"],
     )
+    return with_layout_doubts(with_header_doubts(table))
 
 
 def _cell(data: dict[str, Any]) -> Cell:

@@ -1,7 +1,8 @@
 """A Word table's grid has a column for every edge of every row, so edges that miss each other leave slivers."""
 
-from collections.abc import Iterator
 from xml.etree.ElementTree import Element
+
+from citeark_engine.converters._word.styles import outermost
 
 _MOST_COLUMNS = 128
 """Twice as many as Word lets a row have cells."""
@@ -15,7 +16,7 @@ def drop_slivers(table: Element, w: str) -> None:
     if len(texts) > _MOST_COLUMNS or not all(text.isdecimal() and len(text) < 7 for text in texts):
         return
     widths = list(map(int, texts))
-    rows = [_spans(row, w, len(widths)) for row in _parts(table, "tr", w)]
+    rows = [_spans(row, w, len(widths)) for row in outermost(table, "tr")]
     # Cells with the same place behave alike, however many rows have them.
     places = {
         (start, end, mark is not None and mark.tag == f"{w}gridBefore") for row in rows for mark, start, end in row
@@ -32,15 +33,9 @@ def drop_slivers(table: Element, w: str) -> None:
             mark.set(f"{w}val", str(len(set(range(start, end)) - dropped)))
 
 
-def _parts(parent: Element, name: str, w: str) -> Iterator[Element]:
-    """A content control may stand around rows or cells."""
-    for child in parent:
-        yield from [child] if child.tag == f"{w}{name}" else _parts(child, name, w)
-
-
 def _spans(row: Element, w: str, width: int) -> list[tuple[Element | None, int, int]]:
     """What the row skips and each of its cells: the element that gives its span, and its first and end column."""
-    marks = [cell.find(f"{w}tcPr/{w}gridSpan") for cell in _parts(row, "tc", w)]
+    marks = [cell.find(f"{w}tcPr/{w}gridSpan") for cell in outermost(row, "tc")]
     spans, start = [], 0
     for mark in (*row.iterfind(f"{w}trPr/{w}gridBefore"), *marks):
         count = "1" if mark is None else mark.get(f"{w}val", "")

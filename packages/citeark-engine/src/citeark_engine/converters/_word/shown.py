@@ -1,7 +1,7 @@
 """Rewrites Word's XML where mammoth would drop what the page shows, or keep what it hides."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from defusedxml.ElementTree import fromstring
@@ -10,7 +10,15 @@ from citeark_engine._document import UNREADABLE
 from citeark_engine._tables import refuse_too_many_cells
 from citeark_engine.converters._text import in_font, lowered, raised
 from citeark_engine.converters._word.grid import drop_slivers
-from citeark_engine.converters._word.styles import Properties, Styles, is_on, name_of, own_properties, value_of
+from citeark_engine.converters._word.styles import (
+    Properties,
+    Styles,
+    is_on,
+    name_of,
+    outermost,
+    own_properties,
+    value_of,
+)
 
 FORMULA_STYLE = "CiteArkFormula"
 
@@ -100,7 +108,7 @@ def _linear(element: Element) -> str:
 def _show_runs(paragraph: Element, styles: Styles, is_on_dark: bool, w: str) -> None:
     """Drops what is hidden or struck out, and gives the other runs their signs and heights."""
     own = styles.of_paragraph(paragraph)
-    looks = {run: styles.of_run(run, own) for run in _runs_in(paragraph)}
+    looks = {run: styles.of_run(run, own) for run in outermost(paragraph, "r")}  # A text box has its own.
     written = [run for run in looks if (run.findtext("{*}t") or "").strip()]
     white = {run for run in written if _is_white(looks[run])}
     # White text beside other text pads a number. Alone, it stands on a ground that the table's style may give.
@@ -122,12 +130,6 @@ def _show_runs(paragraph: Element, styles: Styles, is_on_dark: bool, w: str) -> 
                 if run.find(f"{w}rPr") is None:
                     run.insert(0, Element(f"{w}rPr"))
                 run.findall(f"{w}rPr")[0].insert(0, Element(f"{w}vertAlign", {f"{w}val": place}))
-
-
-def _runs_in(parent: Element) -> Iterator[Element]:
-    """Without those of a text box, whose paragraphs have styles of their own."""
-    for child in parent:
-        yield from [child] if name_of(child) == "r" else _runs_in(child)
 
 
 def _has_ground(look: Properties) -> bool:

@@ -13,6 +13,12 @@ def name_of(element: Element) -> str:
     return element.tag.rpartition("}")[2]
 
 
+def outermost(parent: Element, name: str) -> Iterator[Element]:
+    """Those of this name, also within a link or a content control, but not those that they hold themselves."""
+    for child in parent:
+        yield from [child] if name_of(child) == name else outermost(child, name)
+
+
 def value_of(element: Element | None, default: str = "", *, key: str = "val") -> str:
     values = [] if element is None else [value for name, value in element.items() if name.endswith(f"}}{key}")]
     return values[0] if values else default

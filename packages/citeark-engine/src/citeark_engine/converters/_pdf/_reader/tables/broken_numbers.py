@@ -6,7 +6,7 @@ from citeark_engine._tables._texts import is_number
 
 from ..shapes import Rect, Run, Word
 from .drawn_order import drawn_as_one
-from .lines import Line
+from .lines import Line, with_phrases_replaced
 
 _DECIMAL = r"[<>]? ?[-−]?\d*[.,]\d+"
 _OPEN_EXPONENT = r"[-−]?[\d.,]+[Ee][-−+]"
@@ -26,10 +26,7 @@ def with_numbers_whole(lines: list[Line], uprights: list[Rect]) -> list[Line]:
             words = [Word(word.text + first.text, x0, x1, word.base, word.size, word.font, word.spaced)]
             words += [Word(w.text, w.x0, w.x1, word.base, w.size, w.font, w.spaced) for w in others]
             whole |= {phrase: Run([*phrase.words[:-1], *words], phrase.order), rest: None}
-    if not whole:
-        return lines
-    rows = [[kept for phrase in line.phrases if (kept := whole.get(phrase, phrase))] for line in lines]
-    return [Line(row) for row in rows if row]
+    return with_phrases_replaced(lines, whole)
 
 
 def _may_be_one(above: Run, below: Run) -> bool:

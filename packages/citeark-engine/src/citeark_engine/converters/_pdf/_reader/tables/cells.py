@@ -11,7 +11,7 @@ from citeark_engine._tables._texts import is_number, is_placeholder, is_unfinish
 
 from ..shapes import Rect, Run, around, by_baseline, joined
 from ..text import plain
-from .lines import Line
+from .lines import Line, with_phrases_replaced
 
 _Lines = list[Run]
 """A cell's lines, from the top down."""
@@ -143,10 +143,7 @@ def _closed_up(lines: list[Line]) -> list[Line]:
             for stroke in strokes:
                 if len(stroke) > 1:
                     whole |= dict.fromkeys(stroke) | {stroke[0]: joined(stroke)}
-    if not whole:
-        return lines
-    rows = [[kept for phrase in line.phrases if (kept := whole.get(phrase, phrase))] for line in lines]
-    return [line if row == line.phrases else Line(row) for line, row in zip(lines, rows, strict=True) if row]
+    return with_phrases_replaced(lines, whole)
 
 
 def _strokes_before(phrases: list[Run], end: int) -> list[list[Run]]:

@@ -55,6 +55,14 @@ def line_of(row: list[Run], uprights: list[Rect]) -> Line:
     return Line(phrases)
 
 
+def with_phrases_replaced(lines: list[Line], new: dict[Run, Run | None]) -> list[Line]:
+    """A phrase whose replacement is None is left out, and so is a line that then has none."""
+    if not new:
+        return lines
+    rows = [[kept for phrase in line.phrases if (kept := new.get(phrase, phrase))] for line in lines]
+    return [line if row == line.phrases else Line(row) for line, row in zip(lines, rows, strict=True) if row]
+
+
 def _may_be_filled(row: list[Run]) -> bool:
     """Whether it may have blanks or leaders, as few lines do."""
     for run in row:

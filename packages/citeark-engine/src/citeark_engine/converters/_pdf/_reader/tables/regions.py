@@ -49,14 +49,18 @@ class RegionFinder:
 
     def _keep(self, region: Region) -> None:
         """Rules and shading may frame only some of a table's columns, but its rows are still drawn from end to end."""
-        taken = set(region.runs)
-        rest = rest_of_rows(region.lines, [run for run in self._free if run not in taken])
+        others = self._free_without(region)
+        rest = rest_of_rows(region.lines, others)
         # Some programs draw a page line by line, across its columns.
-        if not all(run.prose for run in rest) and not self._has_two_captions(box := around([region, *rest])):
+        if any(not run.prose for run in rest) and not self._has_two_captions(box := around([region, *rest])):
             region = self._region(box, ruled=region.ruled)
+            others = self._free_without(region)
         self._found.append(region)
+        self._free = others
+
+    def _free_without(self, region: Region) -> list[Run]:
         taken = set(region.runs)
-        self._free = [run for run in self._free if run not in taken]
+        return [run for run in self._free if run not in taken]
 
     def _has_two_captions(self, box: Rect) -> bool:
         near = (caption for caption in self._captions if caption.of_table and caption.touches(box, 25))
