@@ -1,7 +1,7 @@
 """Asking a model about a passage, a message or a number."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, cast
 
@@ -62,8 +62,8 @@ def _questions(call: Call) -> dict[tuple[str, int], threading.Event]:
     return found
 
 
-def _shown(call: Call, thread: Thread) -> dict[str, Any]:
-    citation = thread.citation
+def _shown(call: Call, thread: Thread, asked_before: Container[tuple[str, int]] = ()) -> dict[str, Any]:
+    citation, key = thread.citation, (call["study"], thread.id)
     return {
         "id": thread.id,
         "title": thread.title,
@@ -74,12 +74,14 @@ def _shown(call: Call, thread: Thread) -> dict[str, Any]:
             for turn in thread.turns
         ],
         "cost": shown_cost(thread.costs) if thread.costs else None,
-        "answering": (call["study"], thread.id) in _questions(call),
+        "answering": key in asked_before or key in _questions(call),
     }
 
 
 def _list(call: Call) -> dict[str, Any]:
-    threads = [_shown(call, thread) for thread in Threads(call.work_dir).list()]
+    # An answer may arrive just after its thread was read, which would then pass for one that was cut short.
+    asked = set(_questions(call))
+    threads = [_shown(call, thread, asked) for thread in Threads(call.work_dir).list()]
     return {"threads": threads, "has_model": _settings(call, "tutor") is not None}
 
 
