@@ -11,6 +11,8 @@ from tests.support.documents import brief, inventory, paragraph
         ("It was reliable, t(40) = − 2.72, and accuracy was 0.72–0.90 across sites.", "-2.72; 0.72; 0.90"),
         ("The groups differed, F(1, 19) = 4,69, with a gain of 12,5 points.", "4.69; 12.5"),
         ("It is right in about 80% of cases and nearly 0.5 s faster than the 75% model.", "~80 %; ~0.5 s; 75 %"),
+        ("The 3M^{TM} and the 780G™ sensors were off by 0.3 °C.", "0.3 °C"),
+        ("The quartiles of the times are 1, 9 and 22.", "1; 9; 22"),
         ("The best model—82% correct—won.", "82 %"),
         ("Scores fell from –5.5 to –3.1 (p < .001).", "-5.5; -3.1; <0.001"),
         ("The risk – 12% in all – was low.", "12 %"),
@@ -206,3 +208,8 @@ def test_methods_hold_settings_down_to_their_subsections():
         "The peak was at 15 min.",
     )
     assert [m.value for m in found.measurements if "setting" in m.flags] == ["30"]
+
+
+def test_a_sentence_ends_after_degrees_and_before_a_citation():
+    found = inventory("The bias was 0.03°C. It was 0.5 before.[7, 9] Ours is 0.2.").measurements
+    assert [number.quote for number in found] == ["The bias was 0.03°C.", "It was 0.5 before.[7, 9]", "Ours is 0.2."]

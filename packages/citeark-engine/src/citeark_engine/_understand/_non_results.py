@@ -86,6 +86,7 @@ _LEGEND_BEFORE = re.compile(
 )
 # The first of "3-, 6- and 15-month visits" or of "3–15-month change". A "5- and 2-fold rise" is a result.
 _OPENS_ADJECTIVES = re.compile(r"(?:-(?:,| and| or| to) |[–-][0-9]+-[a-z])(?!.{0,12}(?:fold|(?<=-f)old))")
+_TRADEMARKS = ("™", "®", "^{TM}", "^{™}", "^{®}")
 _FROM = re.compile(r"\bfrom (?:([-−]?[0-9][0-9.,]*) to )?$")
 _TO = re.compile(r" to ([-−]?[0-9][0-9.,]*)")
 _CHANGE = re.compile(r"\b(?:ros|ris[ei]|f[ae]ll|gr[eo]w|went|(?:in|de)creas|reduc|drop|improv|declin|chang)")
@@ -161,7 +162,7 @@ def _is_result(text: str, number: PrintedNumber, is_bare: bool) -> bool:
     printed = text[number.start : number.main_end]
     lead = _WORD_BEFORE.search(before)
     word = lead[1].lower() if lead else ""
-    if (number.unit == "s" and _is_year(text, number)) or before.endswith("§ "):
+    if (number.unit == "s" and _is_year(text, number)) or before.endswith("§ ") or after.startswith(_TRADEMARKS):
         return False
     if number.unit == "×" and re.match(r" (?:cross|CV|valid|strat)", after):
         return False
@@ -271,6 +272,7 @@ def _is_reported_integer(
     if abs(int(number.value)) <= 1:
         return bool(
             re.search(r"\b(?:was|were|only|just|(?:score|accuracy|AUC|rate|median|mean) of) $", before)
+            or (before.endswith(" are ") and re.match(r", (?![012]\b)[0-9]", after))
             or re.match(r" (?:\([0-9.,]+ ?%|(?:out )?of [0-9])", after)
             or (_PEOPLE.match(after) and not re.search(r"(?:least|than|per|each) $", before))
             or _is_end_of_a_change(before, after)
