@@ -26,6 +26,11 @@ STYLES = """
 <w:style w:type="character" w:styleId="Gone"><w:basedOn w:val="Gone"/><w:rPr><w:vanish/></w:rPr></w:style>
 <w:style w:type="paragraph" w:styleId="Head"><w:rPr><w:color w:val="FFFFFF"/></w:rPr></w:style>
 <w:style w:type="paragraph" w:styleId="Inner"><w:pPr><w:ind w:left="240"/></w:pPr></w:style>
+<w:style w:type="table" w:styleId="Banded">
+<w:tblStylePr w:type="firstRow"><w:tcPr><w:shd w:val="clear" w:fill="1F3864"/></w:tcPr></w:tblStylePr>
+<w:tblStylePr w:type="firstCol"><w:tcPr><w:shd w:val="solid" w:color="000000"/></w:tcPr></w:tblStylePr>
+<w:tblStylePr w:type="band1Horz"><w:tcPr><w:shd w:val="clear" w:fill="D9E2F3"/></w:tcPr></w:tblStylePr></w:style>
+<w:style w:type="table" w:styleId="Journal"><w:basedOn w:val="Banded"/></w:style>
 """
 RAISED, SYMBOL = '<w:vertAlign w:val="superscript"/>', '<w:rFonts w:ascii="Symbol" w:hAnsi="Symbol"/>'
 
@@ -405,3 +410,101 @@ def test_a_row_in_a_content_control_loses_its_slivers_too(read, cells):
     start, _, last = word_table((2900, 17, 1400, 17, 1400), *rows).removesuffix("</w:tbl>").rpartition("<w:tr>")
     found = cells(read("word", docx(f"{start}<w:sdt><w:sdtContent><w:tr>{last}</w:sdtContent></w:sdt></w:tbl>")))
     assert found == {"Age | Slope": "4.56", "Age | Error": "0.21", "Sex | Slope": "1.23", "Sex | Error": "0.45"}
+
+
+WHITE = '<w:color w:val="FFFFFF"/>'
+
+
+@pytest.mark.parametrize(
+    ("look", "row", "column"),
+    [
+        ("", "Diet arm", "Mean change"),
+        ('<w:tblLook w:val="0020"/>', "arm", "Mean change"),
+        ('<w:tblLook w:val="04A0" w:firstRow="0"/>', "Diet arm", "change"),
+    ],
+)
+def test_white_text_is_read_where_the_table_s_style_gives_it_a_dark_ground(read, cells, look, row, column):
+    rows = (
+        tr("Group", tc(p(r("Mean ", WHITE), "change"))),
+        tr(tc(p(r("Diet ", WHITE), "arm")), tc(p(r("−", WHITE), "1.2"))),
+        tr("Control", "0.4"),
+        tr("Pilot", tc(p(r("9.9", WHITE)))),
+    )
+    table = f'<w:tbl><w:tblPr><w:tblStyle w:val="Journal"/>{look}</w:tblPr>{"".join(rows)}</w:tbl>'
+    assert cells(read("word", docx(table))) == {f"{row} | {column}": "1.2", f"Control | {column}": "0.4"}
+
+
+def test_white_text_in_a_text_box_is_kept(read):
+    text = p("The odds fell by ", r("12.5%", WHITE), " in all.")
+    box = f"<w:r><w:pict><w:txbxContent>{text}</w:txbxContent></w:pict></w:r>"
+    assert stated(read("word", docx(p(box)))) == ["12.5 %"]
+
+
+def tabbed(*lines):
+    return "".join(
+        p(r(line).replace("\t", "</w:t><w:tab/><w:t>").replace("\n", "</w:t><w:br/><w:t>")) for line in lines
+    )
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Table 1. Fit", "Model\tTrain\tTest", "Linear\t812\t774", "Random forest\t953\t861"],
+        ["Table 1.\tFit", "\t\t\tTrain\t\tTest", "______", "Linear\t\t\t812\t\t774", "Random forest\t953\t\t861"],
+        ["Table 1. Fit\nModel\tTrain\tTest\nLinear\t812\t774\nRandom forest\t953\t861"],
+        ["Table 1. Fit", "\tModel\tTrain\tTest", "\tLinear\t812\t774", "\tRandom forest\t953\t861"],
+    ],
+    ids=["a tab for each column", "as many as it takes", "in one paragraph", "indented"],
+)
+def test_a_table_that_is_typed_with_tabs(read, lines):
+    found = inventory_of(read("word", docx(tabbed(*lines)))).measurements
+    assert [(n.table, *n.row, *n.column, n.value, *n.flags) for n in found] == [
+        ("Table 1", "Linear", "Train", "812"),
+        ("Table 1", "Linear", "Test", "774"),
+        ("Table 1", "Random forest", "Train", "953"),
+        ("Table 1", "Random forest", "Test", "861"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("lines", "sure"),
+    [
+        (["Term\tA\tB\tC", "Age\t1.1\t1.2\t1.3", "Sex\t\t2.2\t2.3"], {"1.1 A", "1.2 B", "1.3 C", "2.2 B", "2.3 C"}),
+        (["Term\tA\tB\tC", "Age\t1.1\t1.2\t1.3", "Sex", "\tWomen\t2.1\t2.2"], {"1.1 A", "1.2 B", "1.3 C"}),
+        (["Term\t\tA\tB\tC", "Age\t\t1.1\t1.2\t1.3", "Sex\t\t\t2.2\t2.3"], {"1.1 A", "1.2 B", "1.3 C"}),
+        (["\tBefore\t\t\tAfter", "Term\tA\tB\tC\tD", "Age\t1.1\t1.2\t1.3\t1.4", "Sex\t2.1\t2.2\t2.3\t2.4"], set()),
+        (["\tBefore\tAfter", "Term\tA\tB\tC\tD", "Age\t1.1\t1.2\t1.3\t1.4", "Sex\t2.1\t2.2\t2.3\t2.4"], set()),
+    ],
+)
+def test_where_tabs_do_not_say_under_which_header_a_value_stands_it_is_in_doubt(read, lines, sure):
+    found = inventory_of(read("word", docx(tabbed(*lines)))).measurements
+    assert len(found) >= 5
+    assert {f"{n.value} {' '.join(n.column)}" for n in found if "doubtful_header" not in n.flags} == sure
+
+
+def test_lists_with_tabs_are_no_tables(read):
+    lists = ["1.\tWe enrolled 238 adults.", "2.\tOf these, 12 left."], ["Methods\t3", "Results\t7", "Discussion\t9"]
+    assert not any(block.table for lines in lists for block in read("word", docx(tabbed(*lines))).blocks)
+
+
+def test_a_tab_parts_numbers_whatever_their_type(read):
+    line = p("The counts were ", r("12", "<w:b/>"), "<w:r><w:tab/></w:r>", "345 in all.")
+    assert stated(read("word", docx(line))) == ["12", "345"]
+
+
+MATRIX = "".join(f"<m:mr><m:e>{m(a)}</m:e><m:e>{m(b)}</m:e></m:mr>" for a, b in (("152", "113"), ("7", "1 204")))
+EQUATION = f"{m('C=')}<m:d><m:e><m:m>{MATRIX}</m:m></m:e></m:d>"
+
+
+@pytest.mark.parametrize(
+    "runs",
+    [
+        [f"<m:oMathPara><m:oMath>{EQUATION}</m:oMath></m:oMathPara>"],
+        [f"<m:oMathPara><m:oMath><m:eqArr><m:e>{EQUATION}{m('#(3)')}</m:e></m:eqArr></m:oMath></m:oMathPara>"],
+        [f"<m:oMath>{EQUATION}</m:oMath>", "<w:r><w:tab/></w:r>", "(3)"],
+        ["It came out as ", f"<m:oMath>{EQUATION}</m:oMath>", " in the end."],
+    ],
+    ids=["displayed", "numbered by Word", "numbered by hand", "in a sentence"],
+)
+def test_a_matrix_of_counts_in_a_word_equation(read, runs):
+    assert stated(read("word", docx(p("We tested it.") + p(*runs)))) == ["152", "113", "7", "1204"]

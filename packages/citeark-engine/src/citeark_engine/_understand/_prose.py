@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from attrs import evolve
 
 from citeark_cap.content import Measurement, Quantity
-from citeark_engine._document import UNREADABLE, Block, Document
+from citeark_engine._document import Block, Document
 from citeark_engine._numbers import (
     PrintedNumber,
     quantity_of,
@@ -18,6 +18,7 @@ from citeark_engine._numbers import (
     uses_decimal_comma,
 )
 from citeark_engine._text.quotes import place_of, readable
+from citeark_engine._understand._displayed import ONLY_NUMBERS, displayed_numbers, with_whole_numbers
 from citeark_engine._understand._measurements import QUOTED_FLAG, SETTING_FLAG, measurement_of, with_unique_ids
 from citeark_engine._understand._non_results import hide_non_results, results_among
 from citeark_engine._understand._other_work import is_quoted_after
@@ -28,13 +29,6 @@ from citeark_engine._understand._settings import closes_methods, opens_methods, 
 
 _PROSE = ("paragraph", "caption", "footnote")
 _DIGIT = re.compile(r"[0-9０-９]")
-_ONLY_NUMBERS = re.compile(rf"[-−–±%0-9.,;()\[\] {UNREADABLE}\u239b-\u23ad]+")
-_TEX_LAYOUT = re.compile(
-    r"\\(?:begin ?\{array\} ?|begin ?|end ?)\{[\w*|]+\}(?:\{[lcr|]+\})?|\\(?:left|right|q?quad|[\\,;])|[&\n]"
-    r"|\\(?:tag|label)\{[^{}]*\}"
-)
-_NEXT_NAME = re.compile(r"(?<=[)\] ])[,;] +[^\s\d]\S* *$")
-_LONE_UNREADABLE = re.compile(rf"(?<!\S){UNREADABLE}(?!\S)(?! \.?[0-9])")
 _LONGEST_QUOTE = 600
 _LONGEST_LEAD_IN = 200
 _CAPTION_LABEL = re.compile(r"\W*(?:\w+\.? ){1,3}?[A-Z]?[0-9]+(?:\.[0-9]+)?\b")
@@ -55,7 +49,7 @@ def read_prose(document: Document, *, decimal_comma: bool) -> list[Measurement]:
     measurements: list[Measurement] = []
     blocks_on_page: Counter[int | None] = Counter()
     displayed: Counter[int | None] = Counter()
-    in_back_matter = False
+    in_back_matter, lead_in = False, ""
     methods_level: int | None = None
     beside_formula = {
         i + step for i, block in enumerate(document.blocks) if block.kind == "formula" for step in (-1, 1)
@@ -67,13 +61,14 @@ def read_prose(document: Document, *, decimal_comma: bool) -> list[Measurement]:
             if methods_level is None or block.level <= methods_level or closes_methods(heading):
                 methods_level = block.level if opens_methods(heading) else None
         elif block.kind == "formula" or (
-            index in beside_formula and block.kind in _PROSE and _ONLY_NUMBERS.fullmatch(block.text)
+            index in beside_formula and block.kind in _PROSE and ONLY_NUMBERS.fullmatch(block.text)
         ):
             blocks_on_page[block.page] += block.kind in _PROSE
             if not in_back_matter:
                 displayed[block.page] += 1
-                measurements += _read_displayed(block, displayed[block.page], section, decimal_comma)
+                measurements += _read_displayed(block, displayed[block.page], section, lead_in, decimal_comma)
         elif block.kind in _PROSE:
+            lead_in = block.text if block.kind == "paragraph" else lead_in
             blocks_on_page[block.page] += 1
             is_caption = block.kind == "caption"
             # Without pages, footnotes stand at the very end.
@@ -124,21 +119,14 @@ def _read_block(
             )
 
 
-def _read_displayed(block: Block, ordinal: int, section: tuple[str, ...], decimal_comma: bool) -> Iterator[Measurement]:
-    """A displayed formula reports something only where its right side is all decimals, as a matrix of estimates is."""
-    shown = _TEX_LAYOUT.sub(lambda markup: " " * len(markup[0]), block.text)
-    text = ""
-    for side in shown.split("="):
-        # Several may stand on one line, each after a comma and its name.
-        end = len(_NEXT_NAME.sub("", side))
-        is_result = (text or "=" not in shown) and _ONLY_NUMBERS.fullmatch(side, 0, end)
-        # A tall bracket is drawn in pieces that no font names, which are no signs of the numbers beside them.
-        text += (_LONE_UNREADABLE.sub(" ", regular(side[:end])) if is_result else "").ljust(len(side) + 1)
-    text = text[:-1]
-    numbers = [n for n in read_numbers(text, decimal_comma=decimal_comma, in_cell=False) if not n.is_integer]
-    for count, number in enumerate(numbers, 1):
+def _read_displayed(
+    block: Block, ordinal: int, section: tuple[str, ...], lead_in: str, decimal_comma: bool
+) -> Iterator[Measurement]:
+    block = evolve(block, text=with_whole_numbers(block.text))
+    for count, (number, is_setting) in enumerate(displayed_numbers(block.text, lead_in, decimal_comma), 1):
         id_ = f"{f'p{block.page}-' if block.page else ''}f{ordinal}n{count}"
-        yield text_measurement(number, block, (0, len(text)), id_=id_, section=section)
+        whole = 0, len(block.text)
+        yield text_measurement(number, block, whole, id_=id_, is_setting=is_setting, section=section)
 
 
 def text_measurement(

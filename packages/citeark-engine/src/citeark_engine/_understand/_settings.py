@@ -44,6 +44,11 @@ def closes_methods(heading: str) -> bool:
     return _NOT_METHODS.search(heading) is not None
 
 
+def leads_to_a_choice(sentence: str) -> bool:
+    """Whether the formula that is displayed after these words is one that the authors chose."""
+    return _CHOSEN.search(f"{sentence.rstrip(':')} ") is not None
+
+
 def which_are_settings(
     text: str, sentence: tuple[int, int], numbers: Sequence[PrintedNumber], *, in_methods: bool
 ) -> Iterator[bool]:

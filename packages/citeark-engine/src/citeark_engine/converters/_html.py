@@ -13,7 +13,7 @@ from citeark_engine._tables import SourceCell, label_grid, refuse_too_many_cells
 from citeark_engine._tables._texts import UNDERLINED
 from citeark_engine.converters._assemble import table_label
 from citeark_engine.converters._html_styles import apply_style_sheets
-from citeark_engine.converters._text import in_colour, in_font, lowered, one_line, raised
+from citeark_engine.converters._text import entries_in_line, in_colour, in_font, lowered, one_line, one_number, raised
 
 _VOID = {"br", "hr", "img", "col", "meta", "link", "input", "wbr", "source"}
 _ENDED_BY = {
@@ -93,6 +93,11 @@ def text_of(element: Element | None, *, without: Collection[str] = ()) -> str:
     return "" if element is None else one_line(_content(element, without))
 
 
+def lines_in(element: Element) -> list[str]:
+    """With their white space, tabs too."""
+    return _content(element, ()).split(_BREAK)
+
+
 def _content(element: Element, without: Collection[str]) -> str:
     children = ((" " if child.tag in without else _inline(child, without)) + (child.tail or "") for child in element)
     return (element.text or "") + "".join(children)
@@ -126,6 +131,8 @@ def _inline(element: Element, without: Collection[str]) -> str:
         if tag == "mfrac":
             return f" {base}/{first}"
         return base + (raised(first) if tag == "msup" else lowered(first)) + raised("".join(second))
+    if tag == "mtable":
+        return f" {entries_in_line(one_number(text_of(entry)) for entry in element.iterfind('*/mtd'))} "
     if tag in ("msqrt", "mroot"):
         return f"√({_content(element, without).strip()})"
     if tag == "img" and is_sign(element):
@@ -181,7 +188,7 @@ def _rows(row: Element) -> list[list[SourceCell]]:
         return [[evolve(cell, is_doubtful=True) for cell in cells]]  # Its label is a picture of a formula.
     if not any(len(cell) > 1 or (len(cell) and cell[0].tail) for cell in elements):
         return [cells]
-    return unstacked(cells, [list(filter(None, map(one_line, _content(cell, ()).split(_BREAK)))) for cell in elements])
+    return unstacked(cells, [list(filter(None, map(one_line, lines_in(cell)))) for cell in elements])
 
 
 def lays_out_the_page(table: Element) -> bool:

@@ -1,6 +1,7 @@
 """The plain text of a `Document`: one line, with raised and lowered text marked."""
 
 import re
+from collections.abc import Iterable
 
 from citeark_engine._document import UNREADABLE
 from citeark_engine._tables._texts import lowered_first
@@ -22,6 +23,16 @@ def one_line(text: str) -> str:
     text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺]+", lambda run: raised(run[0].translate(_SUPERSCRIPTS)), text)
     text = _SEAM_OF_EXPONENT.sub(lambda pieces: pieces[0].replace("}^{", ""), text) if "}^{" in text else text
     return lowered_first(_SPACES.sub(" ", _PRIVATE_USE.sub(UNREADABLE, _INVISIBLE.sub("", text))).strip())
+
+
+def one_number(text: str) -> str:
+    """Within one entry of a formula, any space before three digits separates thousands."""
+    return re.sub(r"(?<=[0-9])\s+(?=[0-9]{3}(?![0-9]))", "\u2009", text)
+
+
+def entries_in_line(entries: Iterable[str]) -> str:
+    """A matrix's entries, parted so that 152 and 113 make no 152 113."""
+    return re.sub(r"(?<=[0-9]) (?=[0-9])", "; ", " ".join(entry.strip() for entry in entries))
 
 
 def in_font(text: str, font: str) -> str:

@@ -37,7 +37,7 @@ class HtmlConverter:
 
     @property
     def identity(self) -> str:
-        return "html/9"
+        return "html/10"
 
     def convert(self, paper: Path, *, images: Path | None, monitor: Monitor) -> Document:
         monitor.raise_if_cancelled()

@@ -6,6 +6,7 @@ import re
 import shutil
 import zipfile
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, ParseError
@@ -14,7 +15,7 @@ import mammoth
 from attrs import frozen
 from defusedxml.ElementTree import fromstring
 
-from citeark_engine._document import Document
+from citeark_engine._document import Block, Document, TableContent
 from citeark_engine._errors import InputError
 from citeark_engine._monitor import Monitor
 from citeark_engine.converters._assemble import IMAGE_SUFFIXES, assemble
@@ -22,6 +23,7 @@ from citeark_engine.converters._html import parse_html, text_of
 from citeark_engine.converters._html_blocks import blocks_of
 from citeark_engine.converters._word.shown import FORMULA_STYLE, as_shown
 from citeark_engine.converters._word.styles import Styles
+from citeark_engine.converters._word.tabbed import with_tabbed_tables
 
 _MOST_XML_BYTES, _MOST_IMAGE_BYTES = 100 * 2**20, 500 * 2**20
 _TEXT_PART = re.compile(r"word/(?:document[0-9]*|footnotes|endnotes)\.xml")
@@ -32,8 +34,9 @@ p[style-name='caption'] => figcaption:fresh
 p.{FORMULA_STYLE} => pre.math:fresh
 u => u
 """
+_EMPHASIS = "</?(?:strong|em|u)>"
 # As a space, it would join two numbers into one with thousands.
-_TAB_BETWEEN_NUMBERS = re.compile(r"(?<=[0-9]) *\t\s*(?=[0-9])")
+_TAB_BETWEEN_NUMBERS = re.compile(rf"(?<=[0-9])(?=(?: |{_EMPHASIS})*+\t(?:\s|{_EMPHASIS})*+[-−.]?[0-9])")
 
 
 @frozen
@@ -42,7 +45,7 @@ class WordConverter:
 
     @property
     def identity(self) -> str:
-        return "word/8"
+        return "word/9"
 
     def convert(self, paper: Path, *, images: Path | None, monitor: Monitor) -> Document:
         monitor.raise_if_cancelled()
@@ -57,11 +60,8 @@ class WordConverter:
             raise InputError(
                 f"{paper.name} is damaged, or no Word document ({error}). Save it again as .docx."
             ) from error
-        root = parse_html(_TAB_BETWEEN_NUMBERS.sub("; ", html))
-        _promote_bold_lines(root)
-        blocks = [
-            block for block in blocks_of(root, lambda name: name or None) if block.text or block.image or block.table
-        ]
+        root = parse_html(_TAB_BETWEEN_NUMBERS.sub(";", html) if "\t" in html else html)
+        blocks = [block for block in _blocks(root) if block.text or block.image or block.table]
         if not any(block.text or block.table for block in blocks):
             raise InputError(f"{paper.name} holds no text. Give the paper's own file.")
         title = text_of(root.find("h1[@class='title']")) or blocks[0].text[:300]
@@ -104,11 +104,21 @@ def _saved(image: Any, folder: Path | None) -> list[Any]:
     return [mammoth.html.element("img", {"src": path.name})]
 
 
-def _promote_bold_lines(root: Element) -> None:
-    """Most manuscripts make a heading by setting a short line in bold."""
+def _blocks(root: Element) -> Iterator[Block]:
     level = "h2" if root.find("h2") is None else "h4"
-    for paragraph in root.findall("p"):
-        text = text_of(paragraph)
-        is_bold = text == " ".join(text_of(bold) for bold in paragraph.iter("strong"))
-        if text and is_bold and len(text) < 80 and not re.search(r"[0-9][.,][0-9]+ ?%|=|\.$|^Fig", text):
-            paragraph.tag = level
+    for part in with_tabbed_tables(root):
+        if isinstance(part, TableContent):
+            yield Block(kind="table", table=part)
+            continue
+        if part.tag == "p" and _is_bold_line(part):
+            part.tag = level
+        holder = Element("div")
+        holder.append(part)
+        yield from blocks_of(holder, lambda name: name or None)
+
+
+def _is_bold_line(paragraph: Element) -> bool:
+    """Most manuscripts make a heading by setting a short line in bold."""
+    text = text_of(paragraph)
+    is_bold = text == " ".join(text_of(bold) for bold in paragraph.iter("strong"))
+    return bool(text) and is_bold and len(text) < 80 and not re.search(r"[0-9][.,][0-9]+ ?%|=|\.$|^Fig", text)

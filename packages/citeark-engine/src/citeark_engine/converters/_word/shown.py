@@ -1,22 +1,23 @@
 """Rewrites Word's XML where mammoth would drop what the page shows, or keep what it hides."""
 
 import re
-from collections.abc import Container
+from collections.abc import Callable, Container
+from functools import cache
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from defusedxml.ElementTree import fromstring
 
 from citeark_engine._document import UNREADABLE
 from citeark_engine._tables import refuse_too_many_cells
-from citeark_engine.converters._text import in_font, lowered, raised
+from citeark_engine.converters._text import entries_in_line, in_font, lowered, one_number, raised
 from citeark_engine.converters._word.grid import drop_slivers
+from citeark_engine.converters._word.grounds import may_be_dark, paragraphs_on_dark
 from citeark_engine.converters._word.styles import (
     Properties,
     Styles,
     is_on,
     name_of,
     outermost,
-    own_properties,
     value_of,
 )
 
@@ -27,6 +28,8 @@ _EM_SPACE = "\u2003"
 _LEAST_RISE = 4  # In half points. Less only trims a line.
 _LARGEST_GLYPH = 20 * 12700  # 20 points
 _UNSEEN = ("vanish", "strike", "dstrike")
+_BESIDE_DISPLAY = re.compile(r"[\s.,;]*(?:\([A-Z]?[0-9.]+[a-z]?\)\s*)?")
+_NUMBER_OF_EQUATION = re.compile(r"#\([^()]*\)$")
 _DRAWN_FIELD = re.compile(r"(?i)\s*(?:SYMBOL|EQ)\b")
 # Mammoth drops these with their content, such as a caption's number. It keeps that of a smart tag.
 _KNOWN_AS = {"fldSimple": "smartTag", "dir": "smartTag", "bdo": "smartTag", "cr": "br", "ptab": "tab"}
@@ -37,10 +40,9 @@ def as_shown(xml: bytes, styles: Styles, pictures: Container[str]) -> bytes:
     refuse_too_many_cells(xml.count(b"</w:tc>"))
     root: Element = fromstring(xml)
     w = root.tag[: root.tag.find("}") + 1]
-    shaded = (cell for cell in root.iter(f"{w}tc") if _has_ground(own_properties(cell, "tcPr")))
-    on_dark = {paragraph for cell in shaded for paragraph in cell}
+    on_dark = cache(lambda: paragraphs_on_dark(root, styles, w))  # Few papers have white text.
     for paragraph in root.iter(f"{w}p"):
-        _show_runs(paragraph, styles, paragraph in on_dark, w)
+        _show_runs(paragraph, styles, on_dark, w)
         _spell_equations(paragraph, w)
     for name, known in _KNOWN_AS.items():
         for element in root.iter(f"{w}{name}"):
@@ -65,10 +67,13 @@ def _replace(element: Element, tag: str, text: str | None = None) -> None:
 
 def _spell_equations(paragraph: Element, w: str) -> None:
     for equation in [element for element in paragraph.iter() if name_of(element) in ("oMathPara", "oMath")]:
-        if name_of(equation) == "oMathPara" and paragraph.find(f"{w}r/{w}t") is None:
+        beside = "".join(text.text or "" for text in paragraph.iterfind(f"{w}r/{w}t"))
+        is_matrix = equation.find(".//{*}m") is not None and len(paragraph.findall("{*}oMath")) == 1
+        if (name_of(equation) == "oMathPara" or is_matrix) and _BESIDE_DISPLAY.fullmatch(beside):
             paragraph[:] = [Element(f"{w}pPr"), equation]
             SubElement(paragraph[0], f"{w}pStyle", {f"{w}val": FORMULA_STYLE})
         text = re.sub(r" ?([=<>≤≥±]) ?", r" \1 ", _linear(equation)).strip()
+        text = _NUMBER_OF_EQUATION.sub("", text)
         _replace(equation, f"{w}r")
         SubElement(equation, f"{w}t").text = text
 
@@ -77,7 +82,7 @@ def _linear(element: Element) -> str:
     """An equation on one line, with raised and lowered text marked."""
     name = name_of(element)
     if name == "t":
-        return (element.text or "").replace("-", "−")
+        return one_number(element.text or "").replace("-", "−")
     if name in ("del", "moveFrom") or name.endswith("Pr"):
         return ""
     if name == "phant" and value_of(element.find("{*}phantPr/{*}show")) in ("0", "false", "off"):
@@ -100,24 +105,29 @@ def _linear(element: Element) -> str:
         case "d":
             opening, closing = element.find("{*}dPr/{*}begChr"), element.find("{*}dPr/{*}endChr")
             return value_of(opening, "(") + ", ".join(parts) + value_of(closing, ")")
-        case "m" | "mr" | "eqArr" | "oMathPara":
+        case "m" | "mr":
+            return entries_in_line(parts)
+        case "eqArr" | "oMathPara":
             return " ".join(parts)
     return "".join(parts)
 
 
-def _show_runs(paragraph: Element, styles: Styles, is_on_dark: bool, w: str) -> None:
+def _show_runs(paragraph: Element, styles: Styles, on_dark: Callable[[], Container[Element]], w: str) -> None:
     """Drops what is hidden or struck out, and gives the other runs their signs and heights."""
     own = styles.of_paragraph(paragraph)
     looks = {run: styles.of_run(run, own) for run in outermost(paragraph, "r")}  # A text box has its own.
     written = [run for run in looks if (run.findtext("{*}t") or "").strip()]
     white = {run for run in written if _is_white(looks[run])}
-    # White text beside other text pads a number. Alone, it stands on a ground that the table's style may give.
-    is_on_dark = is_on_dark or _has_ground(own) or _is_white(styles.of_run(Element("r"), own))
-    padding = white if len(white) < len(written) and not is_on_dark else set()
+    # Words that are all white, or white by their paragraph's style, may stand on a drawing.
+    is_title = bool(white) and (
+        (len(white) == len(written) and any(map(str.isalpha, "".join(paragraph.itertext()))))
+        or _is_white(styles.of_run(Element("r"), own))
+    )
+    unseen = {run for run in white if not (is_title or may_be_dark(looks[run], own, otherwise=paragraph in on_dark()))}
     main = max(written, key=lambda run: (_size(looks[run]), len(run.findtext("{*}t") or "")), default=None)
     baseline = 0 if main is None else _height(looks[main])
     for run, look in looks.items():
-        if any(is_on(look.get(name)) for name in _UNSEEN) or (run in padding and not _has_ground(look)):
+        if any(is_on(look.get(name)) for name in _UNSEEN) or run in unseen:
             del run[:]
         elif run.tag == f"{w}r":
             for part in run:
@@ -130,11 +140,6 @@ def _show_runs(paragraph: Element, styles: Styles, is_on_dark: bool, w: str) -> 
                 if run.find(f"{w}rPr") is None:
                     run.insert(0, Element(f"{w}rPr"))
                 run.findall(f"{w}rPr")[0].insert(0, Element(f"{w}vertAlign", {f"{w}val": place}))
-
-
-def _has_ground(look: Properties) -> bool:
-    colours = value_of(look.get("shd"), key="fill"), value_of(look.get("highlight"))
-    return any(colour.lower() not in ("", "auto", "none", "white", "ffffff") for colour in colours)
 
 
 def _is_white(look: Properties) -> bool:

@@ -42,6 +42,15 @@ class Styles:
         own = own_properties(run, "rPr")
         return self._of_style(paragraph.get("pStyle"), "rPr") | self._of_style(own.get("rStyle"), "rPr") | own
 
+    def of_table(self, reference: Element | None) -> dict[str, Properties]:
+        """Its cells' look by the style's parts, such as `firstRow`."""
+        parts: dict[str, Properties] = {}
+        for style in reversed(list(self._lineage(value_of(reference)))):
+            for part in (style, *style.iterfind("{*}tblStylePr")):
+                name = "wholeTable" if part is style else value_of(part, key="type")
+                parts[name] = parts.get(name, {}) | own_properties(part, "tblPr") | own_properties(part, "tcPr")
+        return parts
+
     def _of_style(self, reference: Element | None, kind: str) -> Properties:
         key = value_of(reference), kind
         if key not in self._inherited:

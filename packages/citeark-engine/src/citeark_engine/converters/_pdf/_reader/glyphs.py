@@ -11,7 +11,7 @@ from struct import Struct
 
 from .fonts import describe_font
 from .pdfium import PdfPage, states_text, to_handle
-from .shapes import UNREADABLE, Font, Rect, Word, around
+from .shapes import TALL_BRACKET, UNREADABLE, Font, Rect, Word, around
 from .signs import GREEK_UNDER_LATIN, dot_drawn, greek_drawn, is_bar, mark_drawn, may_be_sign, shows_bar, sign_drawn
 from .unseen import Sight
 
@@ -306,6 +306,8 @@ class GlyphReader:
             return font.drawn[key]
         ink = self._ink(index, turns)
         if char == UNREADABLE:  # Glyphs with no name may all have one code.
+            if ink.width < 0.36 * ink.height and (font.hangs or ink.height > 1.5 * size):
+                return TALL_BRACKET  # Or a piece of one, and no sign of the number beside it.
             key = (f"{key} {ink.width / size:.2f} {ink.height / size:.2f}", round((base - ink.y) / size * 40))
         elif is_bar(ink, base, size) and self._text[index].isdigit():
             return "−"

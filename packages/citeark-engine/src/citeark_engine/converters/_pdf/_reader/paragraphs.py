@@ -9,6 +9,7 @@ _NUMBERED = re.compile(r"(\d{1,2}(?:\.\d{1,2}){0,3}|[A-H](?:\.\d{1,2})+|[IVX]+(?
 _BULLETS, _ITEM_NUMBER = "•◦▪●∙", re.compile(r"\[\d{1,3}\] ")
 _EQUATION_NUMBER = re.compile(r"\((?:[A-Z]\.?)?\d{1,3}(?:\.\d+)?[a-z]?\)$")
 _WORD = re.compile(r"(?<![\w{])[^\W\d_]{3,}(?![\w(])")
+_TALL_BRACKET = re.compile("[\u239b-\u23ad]")
 _RELATIONS = frozenset("=≤≥<>∈∑∫≈∝←→")
 _SECTION = re.compile(r"abstract|references|bibliography|acknowledge?ments?|introduction|conclusions?|results", re.I)
 
@@ -43,7 +44,7 @@ def find_paragraphs(sheet: Sheet, body: Body) -> list[Paragraph]:
             paragraph.kind = "footnote"
         elif paragraph.kind == "paragraph" and _heads_text(paragraph, paragraphs, body):
             paragraph.kind = "heading"
-    return _merge_formulas(paragraphs)
+    return _with_whole_matrices(_merge_formulas(paragraphs), sheet)
 
 
 def heading_depth(text: str) -> int | None:
@@ -179,3 +180,26 @@ def _merge_formulas(paragraphs: list[Paragraph]) -> list[Paragraph]:
 def _is_part(paragraph: Paragraph) -> bool:
     short = len(paragraph.lines) == 1 and len(paragraph.lines[0].text) < 12 and paragraph.lines[0].text[-1] != "."
     return paragraph.kind == "formula" or (paragraph.kind == "paragraph" and short)
+
+
+def _with_whole_matrices(paragraphs: list[Paragraph], sheet: Sheet) -> list[Paragraph]:
+    """A matrix's middle row shares a line with its name, and others may stand apart. The file has them in order."""
+    matrices = [p for p in paragraphs if p.kind == "formula" and any(_TALL_BRACKET.search(x.text) for x in p.lines)]
+    if not matrices:
+        return paragraphs
+    run_of = {word: run for run in sheet.runs for word in run.words}
+    runs = {
+        p: sorted({run_of[word] for line in p.lines for word in line.words}, key=lambda run: run.order)
+        for p in paragraphs
+        if p.kind == "formula" or not any(_WORD.search(line.text) for line in p.lines)
+    }
+    gone = set()
+    for matrix in (each for each in matrices if each in runs):
+        own = runs.pop(matrix)
+        for other, its in list(runs.items()):
+            if its[0].order < own[-1].order and own[0].order < its[-1].order and matrix.y_overlap(other) > -matrix.size:
+                own = sorted(own + runs.pop(other), key=lambda run: run.order)
+                gone.add(other)
+        box = around(own)
+        matrix.lines, matrix.x0, matrix.y0, matrix.x1, matrix.y1 = own, box.x0, box.y0, box.x1, box.y1
+    return [paragraph for paragraph in paragraphs if paragraph not in gone]

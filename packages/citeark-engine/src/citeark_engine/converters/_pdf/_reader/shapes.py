@@ -12,6 +12,7 @@ _Thing = TypeVar("_Thing", bound=object)
 Box = tuple[float, float, float, float]
 _SIZE, _BASE, _LEFT = attrgetter("size"), attrgetter("base"), attrgetter("x0")
 UNREADABLE = "\ufffd"
+TALL_BRACKET = "\u23aa"
 ASCENT, DESCENT = 0.75, 0.22
 """The height of a line of text above and below its baseline, as shares of its size."""
 
