@@ -132,6 +132,7 @@ def test_tables_are_numbered_and_cited_as_in_print(read, style, between, numbers
         (r"\begin{tabular}{lr} & n \\ A & \secret\end{tabular}", r"\secret"),
         (r"\begin{table}\caption{Picture}\includegraphics{t}\end{table}", "Table 1"),
         (r"\csvautotabular{scores.csv}", "csvautotabular"),
+        (r"\DTLdisplaydb{scores}", "DTLdisplaydb"),
     ],
 )
 def test_what_was_not_read_is_reported(tmp_path, source, words):

@@ -12,6 +12,7 @@ from citeark_engine._errors import InputError
 from citeark_engine._monitor import Monitor
 from citeark_engine.converters._assemble import assemble, copy_image
 from citeark_engine.converters._latex.body import BodyReader
+from citeark_engine.converters._latex.dialects import standardised
 from citeark_engine.converters._latex.inline import Printer
 from citeark_engine.converters._latex.macro_marks import MARK, without_marks
 from citeark_engine.converters._latex.macros import Expander
@@ -26,14 +27,14 @@ class LatexConverter:
 
     @property
     def identity(self) -> str:
-        return "latex/8"
+        return "latex/9"
 
     def convert(self, paper: Path, *, images: Path | None, monitor: Monitor) -> Document:
         with tempfile.TemporaryDirectory() as scratch:
             main, root, gaps = open_project(paper, Path(scratch), monitor)
             expander = Expander(main, root, monitor)
             tokens = expander.expand()
-            tree = build_tree(tokens)
+            tree = standardised(build_tree(tokens))
             body = next((group for group in groups_in(tree) if group.name == "document"), None)
             if body is None:
                 raise InputError(f"{main.name} has no \\begin{{document}}. Give the paper's main file, or its folder.")

@@ -8,18 +8,23 @@ from attrs import evolve
 
 from citeark_cap.content import Gap
 from citeark_engine._document import Block
+from citeark_engine._tables import is_number
+from citeark_engine.converters._latex.floats import as_table_float, with_captions
 from citeark_engine.converters._latex.inline import ENVIRONMENT_ARGUMENTS, TABULARS, Printer
 from citeark_engine.converters._latex.numbering import Numbering, styled
-from citeark_engine.converters._latex.syntax import PARAGRAPH, Cursor, Group, Node, groups_in, source_of
+from citeark_engine.converters._latex.rows import holds_rows
+from citeark_engine.converters._latex.syntax import PARAGRAPH, Cursor, Group, Node, groups_in, source_of, without
 from citeark_engine.converters._latex.tabular import read_tabular
 
 _HEADINGS = ("chapter", "section", "subsection", "subsubsection", "paragraph", "subparagraph")
 _FORMULAS = {"equation", "align", "alignat", "flalign", "gather", "multline", "eqnarray", "displaymath"}
+_FORMULAS |= {"IEEEeqnarray", "xalignat", "empheq"}
 _DRAWINGS = {"tikzpicture", "picture", "pspicture", "circuitikz"}
 _CODE = {"algorithmic", "algorithm"}
-_FLOAT = re.compile(r"(?:sideways|wrap|SC|margin|long)?(table|figure)")
+_FLOAT = re.compile(r"(?!sub)\w*(table|figure)")
 _TABLE_COMMAND = re.compile(r"tab|tbl", re.I)
-_UNREAD_TABLES = {r"\pgfplotstabletypeset", r"\csvautotabular", r"\csvautobooktabular", r"\csvreader", r"\startdata"}
+_UNREAD_TABLES = re.compile(r"pgfplotstabletypeset\w*|csvauto\w+|csvreader|DTLdisplay\w+")
+_CAPTIONS = re.compile(r"(?:sub|table|top|bottom|bi)?caption(?:of|above|below)?|tbl")
 
 
 class BodyReader:
@@ -47,11 +52,18 @@ class BodyReader:
     def _flush(self) -> None:
         nodes, self._line = self._line, []
         text = self._printer.line(nodes)
+        if holds_rows(nodes) and re.search(r"\d", text):
+            message = f"A table in markup that is not known was not read ({text[:60]}…). Give the PDF."
+            self.gaps.append(Gap(kind="table_not_found", message=message))
+            self.blocks.append(Block(kind="code", text=source_of(nodes).strip()))
         # Loose text in a float is its notes, or the lengths given to a box around the table.
-        if text and (not self._float or re.search(r"[^\W\d_]{3}", text)):
+        elif text and (not self._float or re.search(r"[^\W\d_]{3}|[<≤]", text)):
             self.blocks.append(Block(kind="footnote" if self._float else "paragraph", text=text))
         self.blocks += (Block(kind="footnote", text=note) for note in self._printer.footnotes)
         self._printer.footnotes.clear()
+
+    def _in_math(self) -> bool:
+        return sum(map(self._line.count, ("$", r"\(", r"\)"))) % 2 == 1
 
     def _add(self, block: Block) -> None:
         self._flush()
@@ -76,7 +88,7 @@ class BodyReader:
             setattr(self, name.removeprefix("icml"), self._printer.line(cursor.arguments("om")[1]))
         elif name in ("author", "affiliation", "address", "institute"):
             cursor.arguments("som")
-        elif name in ("caption", "captionof", "subcaption", "tablecaption", "tbl"):
+        elif _CAPTIONS.fullmatch(name):
             star, *kind, _, text = cursor.arguments("smom" if name == "captionof" else "som")
             self._caption(source_of(kind[0]) if kind else self._float, text, bool(star), name == "subcaption")
         elif name in ("subfloat", "subtable", "subfigure", "subcaptionbox"):
@@ -88,7 +100,7 @@ class BodyReader:
             self._add(Block(kind="figure", image=self._copy_image(raw("m")[0])))
         elif name == "@listing":
             self._add(Block(kind="code", text=raw("m")[0]))
-        elif command in (r"\[", "$$") and not (command == "$$" and self._line.count("$") % 2):
+        elif command in (r"\[", "$$") and not (command == "$$" and self._in_math()):
             formula = takewhile(lambda node: node not in (r"\]", "$$"), cursor)
             self._add(Block(kind="formula", text=source_of(formula).strip()))
         elif name in ("@thetable", "@thefigure"):
@@ -106,11 +118,11 @@ class BodyReader:
             top = "chapter" if numbering.counts["chapter"] else "section"
             numbering.counts[top], numbering.formats[top] = 0, rf"\Alph{{{top}}}"
             numbering.formats |= numbering.in_appendix
-        elif _TABLE_COMMAND.search(name) and (table := _as_table_float(cursor)):
+        elif _TABLE_COMMAND.search(name) and (table := as_table_float(cursor)):
             self._flush()
             self._environment(table)
         else:
-            if command in _UNREAD_TABLES:
+            if _UNREAD_TABLES.fullmatch(name):
                 self.gaps.append(
                     Gap(kind="table_not_found", message=f"A table made by {command} was not read. Give the PDF.")
                 )
@@ -143,10 +155,10 @@ class BodyReader:
         return block.kind == "caption" and bool(re.match(r"(?:Table|Figure) \S+:", block.text))
 
     def _group(self, group: Group) -> None:
-        if group.name and group.name != "math" and not (group.name != "tabular" and self._line.count("$") % 2):
+        if group.name and group.name != "math" and not (group.name != "tabular" and self._in_math()):
             self._flush()
             self._environment(group)
-        elif any(_holds_blocks(inner) for inner in groups_in([group])) and not self._line.count("$") % 2:
+        elif any(_holds_blocks(inner) for inner in groups_in([group])) and not self._in_math():
             self._flush()
             self.read(group.nodes)
         else:
@@ -157,10 +169,10 @@ class BodyReader:
         kind = _FLOAT.fullmatch(name)
         if kind and not self._float:
             self._float, self._float_start, self._parts = kind[1], len(self.blocks), 0
-            options = dict(self._printer.number_options)
+            options, formats = dict(self._printer.number_options), dict(self._numbering.formats)
             self._environment(group)
-            self._float, self._printer.number_options = "", options
-            self.blocks[self._float_start :] = _with_captions(self.blocks[self._float_start :])
+            self._float, self._printer.number_options, self._numbering.formats = "", options, formats
+            self.blocks[self._float_start :] = with_captions(self.blocks[self._float_start :])
         elif group.name in TABULARS:
             self._tabular(group)
         elif name in _FORMULAS:
@@ -196,7 +208,11 @@ class BodyReader:
 
     def _tabular(self, group: Group) -> None:
         inner = [g for g in groups_in(group.nodes) if g.name in TABULARS and g.nodes.count("&") > 2]
-        if inner:  # The outer one only sets tables side by side.
+        if inner:  # The outer one may only set tables side by side.
+            group = without(group, inner)
+            own, _ = read_tabular(group, evolve(self._printer, unknown=[], footnotes=[], in_table=True))
+            if any(is_number(cell.text) and cell.row for cell in own.cells):
+                self._tabular(group)
             for table in inner:
                 self._tabular(table)
             return
@@ -205,7 +221,7 @@ class BodyReader:
         if unknown := sorted(set(printer.unknown)):
             message = f"A table uses commands that are not known ({', '.join(unknown)}). Check it against the PDF."
             self.gaps.append(Gap(kind="unread_markup", message=message))
-        if group.name == "longtable" and r"\caption" not in captions:
+        if group.name == "longtable" and (r"\caption" not in captions or "*" in captions):
             self._numbering.step("table")
         outer, self._float = self._float, "table"
         self.read(captions)
@@ -213,50 +229,7 @@ class BodyReader:
         self._add(Block(kind="table", table=content))
 
 
-def _as_table_float(cursor: Cursor) -> Group | None:
-    """Journals' classes have commands of their own, such as `\\processtable{caption}{tabular}{notes}`."""
-    start = cursor.index
-    cursor.arguments("so")
-    caption: list[Node] = []
-    while isinstance(cursor.peek(), Group) or cursor.peek() == " ":
-        (argument,) = cursor.arguments("m")
-        if any(group.name in TABULARS for group in groups_in(argument)):
-            if caption.count(" ") > 1 and r"\caption" not in caption:
-                return Group([r"\caption", Group(caption), *argument], "table")
-            break
-        if not argument:
-            break
-        caption = argument
-    cursor.index = start
-    return None
-
-
 def _holds_blocks(group: Group) -> bool:
     return group.name not in ("", "math") or any(
         n in (r"\caption", r"\includegraphics", r"\captionof") for n in group.nodes
     )
-
-
-def _with_captions(blocks: list[Block]) -> list[Block]:
-    """Gives each table of a float its caption, and puts its sub-caption above its rows."""
-    tables = [index for index, block in enumerate(blocks) if block.table and block.table.grid]
-    captions = [i for i, block in enumerate(blocks) if block.kind == "caption" and block.text.startswith("Table ")]
-    parts = [i for i, block in enumerate(blocks) if block.kind == "caption" and re.match(r"\([a-z]\)", block.text)]
-
-    def nearest(places: list[int], index: int) -> str:
-        above = [place for place in places if place < index]
-        below = [place for place in places if place > index]
-        chosen = above[-1:] if places and places[0] < tables[0] else below[:1] or above[-1:]
-        return blocks[chosen[0]].text if chosen else ""
-
-    notes = " ".join(block.text for block in blocks if block.kind == "footnote")
-    for index in tables:
-        if table := blocks[index].table:
-            caption, part = nearest(captions, index), nearest(parts, index)
-            cells = tuple(evolve(cell, row=(part, *cell.row)) for cell in table.cells) if part else table.cells
-            label = caption.partition(":")[0] or None
-            blocks[index] = Block(
-                kind="table",
-                table=evolve(table, label=label, caption=caption, cells=cells, notes=f"{table.notes} {notes}".strip()),
-            )
-    return blocks

@@ -29,32 +29,34 @@ def _table(rows: dict[str, str]) -> dict[str, str]:
 
 
 # Commands that print nothing, by their arguments. Those that wrap text list only what comes before it.
-_SILENT = _table(
+SILENT = _table(
     {
         "": "bf it em rm sf tt sc sl bfseries itshape mdseries upshape scshape rmfamily sffamily ttfamily normalfont "
         "boldmath unboldmath tiny scriptsize footnotesize small normalsize large Large LARGE huge Huge centering "
-        "raggedright raggedleft arraybackslash noindent relax protect strut bigstrut mathstrut selectfont left right "
+        "raggedright raggedleft arraybackslash noindent relax protect strut mathstrut selectfont left right "
         "big Big bigg Bigg bigl bigr Bigl Bigr displaystyle textstyle scriptstyle limits nonumber maketitle "
         "ignorespaces unskip leavevmode textbf textit textsl textsc texttt textsf textrm textup textnormal emph "
-        "underline uline mathbf mathit mathrm mathsf mathtt mathcal mathbb boldsymbol bm pmb mbox hbox fbox boxed hl "
-        "llap rlap smash begingroup endgroup bgroup egroup expandafter global long tabcolsep - / ! @ phantomsection "
-        "tableofcontents printbibliography makeatletter makeatother",
+        "underline ul uline mathbf mathit mathrm mathsf mathtt mathcal mathbb boldsymbol bm pmb mbox hbox fbox boxed "
+        "hl llap rlap smash begingroup endgroup bgroup egroup expandafter global long tabcolsep - / ! @ "
+        "phantomsection tableofcontents printbibliography makeatletter makeatother text detokenize phn phd phs "
+        "insertTableNotes rotate hfil hss",
         "s": "operatorname",
         "sm": "vspace",
         "m": "label phantom hphantom vphantom index bibliography bibliographystyle nocite pagestyle thispagestyle "
-        "noalign sout xout st cancel bcancel xcancel linespread rowfont SetCell SetRow newlength thanks hyphenation "
-        "pgfmathparse",
-        "om": "deleted colorbox cellcolor rowcolor columncolor arrayrulecolor todo captionsetup author affil "
-        "affiliation address institute email rotatebox addbibresource marginpar",
+        "noalign sout xout st cancel bcancel xcancel linespread rowfont newlength thanks hyphenation "
+        "pgfmathparse phm fontseries fontfamily fontshape",
+        "om": "deleted colorbox cellcolor setmainfont arrayrulecolor todo captionsetup author affil "
+        "affiliation address institute email rotatebox addbibresource marginpar RowStyle",
         "mm": "setlength addtolength fontsize setcounter addtocounter pgfmathsetmacro pgfmathtruncatemacro",
-        "smm": "resizebox",
-        "mo": "scalebox raisebox adjustbox",
-        "o": "added shortstack makecell thead hyperref",
+        "mo": "scalebox adjustbox",
+        "o": "added shortstack makecell thead hyperref bigstrut gape rothead pagebreak nopagebreak",
         "oo": "makebox framebox",
         "ooom": "parbox pbox",
         "omm": "rule",
         "omomo": "multirow",
-        "ommm": "definecolor rowcolors addcontentsline newcolumntype",
+        "moo": "multirowcell multirowthead raisebox",
+        "omoo": "rowcolor columncolor",
+        "ommm": "definecolor rowcolors addcontentsline",
     }
 )
 _SYMBOLS = _table(
@@ -70,6 +72,10 @@ _SYMBOLS = _table(
         " ≤ ": "le leq leqslant",
         " ≥ ": "ge geq geqslant",
         " ≈ ": "approx simeq",
+        " ≠ ": "ne",
+        "…": "nodata",
+        "|": "textbar",
+        "/": "slash",
         "∼": "sim",
         "~": "textasciitilde",
         "−": "textminus",
@@ -89,14 +95,7 @@ _TEXT_MODE = {rf"\{name}" for name in ("text", "textrm", "textbf", "textit", "te
 _LENGTHS = {rf"\{name}" for name in ("kern", "hskip", "vskip", "tabcolsep", "looseness", "parindent", "baselineskip")}
 _LENGTH = re.compile(r"[ =]*-?[\d.]+ ?(?:pt|em|ex|mm|cm|in|mu)?")
 TABULARS = {"tabular": "om", "tabular*": "mom", "tabularx": "mom", "tabulary": "mom", "longtable": "om", "array": "om"}
-TABULARS |= {
-    "xltabular": "mom",
-    "supertabular": "m",
-    "tabu": "om",
-    "NiceTabular": "omo",
-    "tblr": "om",
-    "longtable*": "om",
-}
+TABULARS |= {"xltabular": "omom", "longtable*": "om"}
 ENVIRONMENT_ARGUMENTS = {"minipage": "ooom", "subtable": "om", "subfigure": "om", "adjustbox": "m", "multicols": "m"}
 ENVIRONMENT_ARGUMENTS |= {"wraptable": "omom", "wrapfigure": "omom", "adjustwidth": "mm", "spacing": "m"}
 
@@ -130,6 +129,8 @@ class Printer:
     references: dict[str, tuple[str, str]] = Factory(dict)
     """For each `\\label`, the kind (`Table`) and the number."""
     number_options: dict[str, str] = Factory(dict)
+    column_types: dict[str, tuple[str, list[Node]]] = Factory(dict)
+    """The signature and the definition of each `\\newcolumntype`."""
     links: list[str] = Factory(list)
     footnotes: list[str] = Factory(list)
     unknown: list[str] = Factory(list)
@@ -154,7 +155,7 @@ class Printer:
             elif is_command(node):
                 parts.append(self._command(node, cursor, in_math))
             # A macro such as Stata's `\sym` asks whether it is in a formula, and is always told that it is.
-            elif (node in ("^", "_") and in_math) or (node == "^" and isinstance(cursor.peek(), Group)):
+            elif node in ("^", "_") and (in_math or isinstance(cursor.peek(), Group)):
                 parts.append((raised if node == "^" else lowered)(self._script(cursor)))
             elif in_math:
                 spaced = {" ": " " * (parts[-1:] == [","]), "-": "−", "=": " = ", "<": " < ", ">": " > ", "~": " "}
@@ -185,8 +186,8 @@ class Printer:
             return ""
         if name in _TEXT_MODE and in_math:
             return self.print(cursor.arguments("m")[0])
-        if name in _SILENT:
-            cursor.arguments(_SILENT[name])
+        if name in SILENT:
+            cursor.arguments(SILENT[name])
             return ""
         if name in _SYMBOLS:
             return _SYMBOLS[name]
@@ -207,11 +208,11 @@ class Printer:
                 return take("omm")[1]
             case "ensuremath":
                 return self.print(cursor.arguments("m")[0], in_math=True)
-            case "textsuperscript" | "tnote" | "tablenotemark" | "tmark":
+            case "textsuperscript" | "tnote" | "tablenotemark" | "TblrNote" | "tmark":
                 return raised(take("o" if name == r"\tmark" else "m")[0])
             case "textsubscript":
                 return lowered(take("m")[0])
-            case "footnote" | "tablefootnote" | "footnotetext" | "footnotemark":
+            case "footnote" | "tablefootnote" | "tabularnote" | "footnotetext" | "footnotemark":
                 note = cursor.arguments("o" if name == r"\footnotemark" else "om")[1:]
                 self.footnotes += map(self.line, note)
                 return ""
@@ -219,8 +220,15 @@ class Printer:
                 return " " + "/".join(part if re.fullmatch(r"[\w.]+", part) else f"({part})" for part in take("mm"))
             case "sqrt":
                 return f"√({take('om')[1]})"
-            case "multicolumn" | "texorpdfstring":
-                return take("mmm")[2] if name == r"\multicolumn" else take("mm")[0]
+            case "multicolumn":
+                return self.print(cursor.arguments("mmm")[2], in_math=in_math)
+            case "texorpdfstring":
+                return take("mm")[0]
+            case "newcolumntype":
+                letter, count = raw("m").strip(), raw("o").strip()
+                signature = "m" * int(count) if re.fullmatch("[0-9]", count) else ""
+                self.column_types[letter] = (signature, cursor.arguments("m")[0])
+                return ""
             case "diagbox" | "backslashbox":
                 return " / ".join(take("omm")[1:])
             case "ding":

@@ -19,11 +19,13 @@ from citeark_engine.converters._latex.syntax import is_command, tokenize
 MAX_TOKENS = 3_000_000
 
 _NEW_COMMAND = {r"\newcommand", r"\renewcommand", r"\providecommand", r"\DeclareRobustCommand", r"\newrobustcmd"}
-_NEW_COMMAND |= {r"\renewrobustcmd", r"\DeclareMathOperator"}
+_NEW_COMMAND |= {r"\renewrobustcmd", r"\DeclareMathOperator", r"\NewTableCommand"}
 _INPUT = {r"\input", r"\include", r"\subfile", r"\@@input", r"\import", r"\subimport", r"\expandableinput"}
 _TESTS = {
     rf"\if{name}" for name in ("", "x", "num", "dim", "odd", "case", "cat", "defined", "csname", "vmode", "hmode")
 }
+# An environment that wraps a table opens it by its command.
+_BARE_TABULAR = re.compile(r"(?:\\@plain)?\\(end)?(tabular[xy]?|longtable)")
 # Styles redefine these for their looks; their meaning stays.
 _STRUCTURE = re.compile(
     r"\\(?:(?:sub)*section|(?:sub)?paragraph|chapter|caption|title|author|date|maketitle|appendix|label|(?:eq|auto|c|C)?ref"
@@ -112,13 +114,27 @@ class Expander:
                 self._define(f"end {name}", _Macro(closing))
         elif token in (r"\begin", r"\end"):
             self._environment(token, self._name())
+        elif token == r"\resizebox":  # Its size is often a conditional, which changes no text.
+            self._take("*")
+            self._required()
+            self._required()
+        elif token == r"\caption" and (kind := self._macros.get(r"\@captype")):
+            self._output += [r"\captionof", *["*"] * self._take("*"), "{", *kind.body, "}"]
+        elif self._in_document and (bare := _BARE_TABULAR.fullmatch(token)):
+            self._open_or_close(r"\end" if bare[1] else r"\begin", bare[2])
         elif not self._conditional(token) and not self._file(token):
             self._output.append(token.removeprefix(r"\@plain"))
 
     def _environment(self, token: str, name: str) -> None:
         if macro := self._macros.get(name if token == r"\begin" else f"end {name}"):
             self._call(macro)
-            return
+        else:
+            self._open_or_close(token, name)
+
+    def _open_or_close(self, token: str, name: str) -> None:
+        # pandoc's way to keep a table without a caption from taking a number.
+        if name == "longtable" and (kind := self._macros.get(r"\LTcaptype")) and "".join(kind.body) != "table":
+            name = "longtable*"
         self._output += [token, "{", name, "}"]
         if name == "document":
             self._in_document = True
@@ -303,5 +319,6 @@ class Expander:
 def _is_internal(body: list[str]) -> bool:
     """A definition made of LaTeX's internals sets looks, and expanding it gives only noise."""
     return any(
-        is_command(token) and "@" in token[1:] and not re.match(r"\\@(?:plain|@input|$)", token) for token in body
+        is_command(token) and "@" in token[1:] and not re.match(r"\\@(?:plain|@input|captype|$)", token)
+        for token in body
     )

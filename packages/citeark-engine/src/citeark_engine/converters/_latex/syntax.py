@@ -90,6 +90,11 @@ def _environment_name(stream: Iterator[str]) -> str:
     return "".join(iter(lambda: next(stream, "}"), "}")).strip("{ ") or "?"
 
 
+def command(name: str, *arguments: Sequence[Node]) -> list[Node]:
+    """`\\name{…}{…}`. An argument may be plain text."""
+    return [f"\\{name}", *(Group(list(argument)) for argument in arguments)]
+
+
 def source_of(nodes: Iterable[Node]) -> str:
     parts = []
     for node in nodes:
@@ -107,6 +112,11 @@ def groups_in(nodes: Iterable[Node]) -> Iterator[Group]:
         if isinstance(node, Group):
             yield node
             yield from groups_in(node.nodes)
+
+
+def without(group: Group, inner: Sequence[Group]) -> Group:
+    kept = (node for node in group.nodes if not any(node is table for table in inner))
+    return Group([without(node, inner) if isinstance(node, Group) else node for node in kept], group.name)
 
 
 class Cursor:
@@ -128,7 +138,7 @@ class Cursor:
         return list(self)
 
     def arguments(self, signature: str) -> list[list[Node]]:
-        """One list for each letter: `m` is required, `o` in `[]`, `p` in `()`, and `s` a star; empty if absent."""
+        """One list for each letter: `m` is required, `s` a star, `o` in `[]`, `p` in `()` and `a` in `<>`."""
         return [self._argument(kind) for kind in signature]
 
     def _argument(self, kind: str) -> list[Node]:
@@ -139,7 +149,7 @@ class Cursor:
         if node is not None and (kind == "m" or (kind == "s" and node == "*")):
             self.index += 1
             return node.nodes if isinstance(node, Group) and not node.name else [node]
-        brackets = {"o": "[]", "p": "()"}.get(kind)
+        brackets = {"o": "[]", "p": "()", "a": "<>"}.get(kind)
         if brackets and node == brackets[0]:
             for end in range(self.index, min(len(self.nodes), self.index + 2000)):
                 if self.nodes[end] == brackets[1]:

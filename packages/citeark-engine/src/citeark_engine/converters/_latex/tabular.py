@@ -1,48 +1,31 @@
 """A `tabular` or `longtable` as rows of cells."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+from math import ceil
 
-from attrs import Factory, define, evolve, frozen
+from attrs import evolve
 
 from citeark_engine._document import TableContent
 from citeark_engine._tables import SourceCell, is_number, label_grid
 from citeark_engine.converters._latex import siunitx
-from citeark_engine.converters._latex.inline import TABULARS, Printer
-from citeark_engine.converters._latex.syntax import Cursor, Group, Node, source_of
+from citeark_engine.converters._latex.columns import Column, read_columns
+from citeark_engine.converters._latex.inline import SILENT, TABULARS, Printer
+from citeark_engine.converters._latex.rows import Row, spans_of, split_rows
+from citeark_engine.converters._latex.syntax import PARAGRAPH, Cursor, Group, Node, source_of
 
-_FULL_RULES = {r"\hline": "", r"\toprule": "o", r"\midrule": "o", r"\bottomrule": "o", r"\specialrule": "mmm"}
-_FULL_RULES |= {r"\Xhline": "m", r"\hdashline": "o", r"\colrule": "", r"\botrule": "", r"\tableline": ""}
-_DECORATION = {r"\cline": "m", r"\cmidrule": "opm", r"\cdashline": "mo", r"\hhline": "m", r"\addlinespace": "o"}
-_DECORATION |= {r"\morecmidrules": "", r"\noalign": "m", r"\rowcolor": "om", r"\arrayrulecolor": "om", r"\Xcline": "mm"}
-_PAGE_PARTS = (r"\endfirsthead", r"\endhead", r"\endfoot", r"\endlastfoot")
 _NOTES = re.compile(r"(?i)(?:notes?|notas?) ?[:.]").match
-_INDENTS = {r"\quad": 2, r"\qquad": 4, r"\enspace": 1, r"\hspace": 2, r"\indent": 2, "~": 1, "\\ ": 1, r"\;": 1}
-
-
-@frozen
-class _Column:
-    number_options: dict[str, str] | None = None
-    """Set for siunitx's `S` column."""
-    in_math: bool = False
-    joint: str = ""
-    """What `@{…}` prints between this column and the one before, as in `r@{.}l`."""
-
-
-@define
-class _Row:
-    cells: list[list[Node]] = Factory(lambda: [[]])
-    is_ruled: bool = False
-    """Whether a full rule stands above it."""
+# In half ems.
+_INDENTS = {r"\quad": 2, r"\qquad": 4, r"\enspace": 1, r"\indent": 2, "~": 1, "\\ ": 1, r"\;": 1}
+_PER_EM = {"em": 1, "ex": 2.3, "pt": 10, "mm": 3.5, "cm": 0.35, "in": 0.14}
 
 
 def read_tabular(environment: Group, printer: Printer) -> tuple[TableContent, list[Node]]:
     """The table, and the `\\caption` and `\\label` that a long table has among its rows."""
     cursor = Cursor(environment.nodes)
-    signature = TABULARS[environment.name]
-    columns = _columns(cursor.arguments(signature)[signature.rindex("m")], printer)
-    rows, captions = _split_rows(cursor)
+    columns = read_columns(cursor.arguments(TABULARS[environment.name])[-1], printer)
+    rows, captions = split_rows(cursor.rest())
     cells = [_read_row(row, columns, printer) for row in rows]
     notes = _take_notes(cells)
     rules = [index for index, row in enumerate(rows) if row.is_ruled and any(c.text for r in cells[:index] for c in r)]
@@ -53,6 +36,7 @@ def read_tabular(environment: Group, printer: Printer) -> tuple[TableContent, li
         and any(re.match(r"\W*\d*\.\d", c.text) for row in cells[1:depth] for c in row[1:] if row[0].text)
     ):
         depth = None
+    _widen_over_rules(cells, rows, depth or 2)
     if depth:
         _raise_centred_labels(cells, [*rules, len(cells)])
     return evolve(label_grid(_resolve_multirows(cells), header_rows=depth), notes=notes), captions
@@ -72,59 +56,11 @@ def _take_notes(rows: list[list[SourceCell]]) -> str:
     return " ".join(notes)
 
 
-def _columns(spec: Sequence[Node], printer: Printer) -> list[_Column]:
-    columns: list[_Column] = []
-    cursor, joint, in_math = Cursor(spec), "", False
-    for node in cursor:
-        if node == "*":
-            count, repeated = cursor.arguments("mm")
-            times = source_of(count).strip()
-            columns += (_columns(repeated, printer) * (int(times) if re.fullmatch(r"\d{1,3}", times) else 1))[:1000]
-        elif node in ("@", "!"):
-            joint = printer.line(cursor.arguments("m")[0])
-        elif node in (">", "<"):
-            in_math = "$" in cursor.arguments("m")[0] and node == ">"
-        elif isinstance(node, str) and node.isalpha():
-            options = siunitx.parse_options(source_of(cursor.arguments("o")[0]))
-            is_numeric = node == "S" and not isinstance(cursor.peek(), Group)
-            columns.append(_Column(options if is_numeric else None, in_math, joint if columns else ""))
-            joint, in_math = "", False
-    return columns
-
-
-def _split_rows(cursor: Cursor) -> tuple[list[_Row], list[Node]]:
-    rows = [_Row()]
-    parts: dict[str, list[_Row]] = {}
-    captions: list[Node] = []
-    for node in cursor:
-        if isinstance(node, Group):
-            rows[-1].cells[-1].append(node)
-        elif node in ("\\\\", r"\tabularnewline", r"\cr"):
-            if cursor.peek() in ("*", "["):
-                cursor.arguments("so")
-            rows.append(_Row())
-        elif node == "&":
-            rows[-1].cells.append([])
-        elif node in _FULL_RULES or node in _DECORATION:
-            cursor.arguments(_FULL_RULES.get(node) or _DECORATION.get(node, ""))
-            rows[-1].is_ruled |= node in _FULL_RULES
-        elif node in (r"\caption", r"\label"):
-            argument = cursor.arguments("som")[-1]
-            if not parts or node not in captions:
-                captions += [node, Group(argument)]
-        elif node in _PAGE_PARTS:
-            parts[node], rows = rows, [_Row(is_ruled=True)]
-        else:
-            rows[-1].cells[-1].append(node)
-    head = parts.get(r"\endfirsthead", parts.get(r"\endhead", []))
-    return [*head, *rows, *parts.get(r"\endlastfoot", [])], captions
-
-
-def _read_row(row: _Row, columns: Sequence[_Column], printer: Printer) -> list[SourceCell]:
+def _read_row(row: Row, columns: Sequence[Column], printer: Printer) -> list[SourceCell]:
     cells: list[SourceCell] = []
     left = 0
     for nodes in row.cells:
-        column = columns[left] if left < len(columns) else _Column()
+        column = columns[left] if left < len(columns) else Column()
         cell = _read_cell(nodes, column, printer)
         left += cell.columns
         if column.joint and cells and re.search(r"\d$", cells[-1].text) and re.match(r"[\d.−-]", cell.text):
@@ -137,32 +73,60 @@ def _read_row(row: _Row, columns: Sequence[_Column], printer: Printer) -> list[S
     return cells
 
 
-def _spans(nodes: Sequence[Node]) -> Iterator[tuple[Node, int]]:
-    cursor = Cursor(nodes)
-    for node in cursor:
-        if node in (r"\multicolumn", r"\multirow", r"\multirowcell"):
-            if count := re.match(r"\s*(-?\d{1,4})", source_of(cursor.arguments("om")[1])):
-                yield node, int(count[1])
-        elif isinstance(node, Group) and not node.name:
-            yield from _spans(node.nodes)
-
-
-def _read_cell(nodes: list[Node], column: _Column, printer: Printer) -> SourceCell:
-    spans = dict(_spans(nodes))
-    is_plain = r"\multicolumn" not in spans
-    text = printer.line([Group(nodes, "math")] if column.in_math and is_plain else nodes)
+def _read_cell(nodes: list[Node], column: Column, printer: Printer) -> SourceCell:
+    rows, columns = spans_of(nodes)
+    if columns:
+        column = Column()
+    if column.is_hidden:
+        return SourceCell("")
+    if column.separator and (typed := column.separator[0]) in nodes:
+        at, sign = nodes.index(typed), column.separator[1]
+        nodes = [*nodes[:at], sign if sign in ".," else f" {sign} ", *nodes[at + 1 :]]
+    text = printer.line([Group(nodes, "math")] if column.in_math else nodes)
     printing = [node for node in nodes if node != " "]
     if not text and any(isinstance(node, str) and "cite" in node for node in printing):
         text = source_of(printing[-1:]).strip("{}")
-    if column.number_options is not None and is_plain and not all(isinstance(node, Group) for node in printing):
+    if column.number_options is not None and not all(isinstance(node, Group) for node in printing):
         text = siunitx.format_numbers(text, printer.number_options | column.number_options)
-    indent = 0
-    for node in printing:
-        if isinstance(node, Group) or node not in _INDENTS:
+    return SourceCell(text and column.before + text + column.after, columns or 1, rows, indent=_indent(nodes))
+
+
+def _indent(nodes: Sequence[Node]) -> int:
+    """The space before a cell's first letter, whatever fonts and boxes are opened around it."""
+    cursor, indent = Cursor(nodes), 0
+    for node in cursor:
+        if isinstance(node, Group):
+            if node.nodes:
+                return indent + _indent(node.nodes)
+        elif node == r"\hspace":
+            length = re.match(r" *(-?\d{0,3}\.?\d{1,9}) *([a-z]{2})", source_of(cursor.arguments("sm")[1]))
+            # Rounded up to ems, since a millimetre more or less starts no new level.
+            indent += 2 * max(0, ceil(float(length[1]) / _PER_EM.get(length[2], 10))) if length else 2
+        elif node in SILENT or node == r"\multicolumn":
+            cursor.arguments(SILENT.get(node, "mm"))
+        elif node in _INDENTS:
+            indent += _INDENTS[node]
+        elif node not in (" ", PARAGRAPH):
             break
-        indent += _INDENTS[node]
-    rows = spans.get(r"\multirow") or spans.get(r"\multirowcell") or 1
-    return SourceCell(text, max(1, spans.get(r"\multicolumn", 1)), rows, indent=indent)
+    return indent
+
+
+def _widen_over_rules(cells: list[list[SourceCell]], rows: Sequence[Row], depth: int) -> None:
+    """A title that is typed in one cell, alone above a short rule, heads all of the rule's columns."""
+    for index, (row, below) in enumerate(pairwise(cells)):
+        for rule in rows[index + 1].rules:
+            edges = list(accumulate((cell.columns for cell in row), initial=0))
+            places = [place for place, left in enumerate(edges[:-1]) if left in rule]
+            titles = [row[place] for place in places if row[place].text]
+            lefts = accumulate((cell.columns for cell in below), initial=0)
+            under = [cell for cell, left in zip(below, lefts, strict=False) if left in rule and cell.text]
+            if len(titles) != 1 or (titles[0].columns, titles[0].rows) != (1, 1) or len(under) < 2:
+                continue
+            # Further down, a panel may have a header of its own.
+            is_header = index + 1 < depth or not (row[0].text or any(is_number(c.text) for c in (*row, *below)))
+            is_flush = rule.start in edges and (rule.stop in edges or rule.stop > edges[-1])
+            if is_header and is_flush and len(rule) < sum(cell.columns for cell in below):
+                row[places[0] : places[-1] + 1] = [evolve(titles[0], columns=len(rule))]
 
 
 def _raise_centred_labels(rows: list[list[SourceCell]], rules: Sequence[int]) -> None:
