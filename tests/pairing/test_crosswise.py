@@ -1,6 +1,9 @@
 """Names that no output uses are learnt from the other pairs."""
 
-from tests.support.binding import sentence
+from citeark_engine._assess import assess_outputs
+from citeark_engine._io.blobs import BlobStore
+from tests.support.binding import attempt, sentence
+from tests.support.documents import inventory, table
 from tests.support.pairing import compared, not_matching, table_of
 
 LOG = """\
@@ -35,3 +38,16 @@ def test_the_same_tests_in_their_order_match():
 
 def test_names_that_stand_nowhere_else_say_nothing():
     assert not not_matching(compared(paper(("5.844", "0.016"), ("4.506", "0.034"))[len(TABLE) :], LOG))
+
+
+def test_a_sentence_that_swaps_two_cells_does_not_match(tmp_path):
+    cells = table(["", "Mean", "Top"], ["Recall", "71.42", "88.15"], ["Speed", "41.27", "59.63"])
+    read = inventory(cells, "Recall and speed were 41.27 and 71.42, respectively.")
+    output = {"scores.csv": "measure,mean,top\nrecall,71.421,88.152\nspeed,41.268,59.634\n"}
+    blobs = BlobStore(tmp_path)
+    results = assess_outputs(read, attempt(blobs, output).evidence, blobs=blobs)
+    assert [result.verdict for result in results[:4]] == ["matches"] * 4
+    assert [(result.reason_code, result.observed) for result in results[4:]] == [
+        ("unconfirmed", "71.421"),
+        ("unconfirmed", "41.268"),
+    ]

@@ -11,7 +11,7 @@ from itertools import product
 
 from attrs import evolve, frozen
 
-from citeark_cap.content import Measurement
+from citeark_cap.content import Finding, Measurement
 from citeark_engine._pairing._names import Names, marks_of
 from citeark_engine._pairing._printed import Slot, printed_numbers
 from citeark_engine._pairing._types import Found, Proposal
@@ -83,6 +83,19 @@ def swapped(measurements: Sequence[Measurement], pairs: Mapping[Slot, Proposal],
             if ours and theirs:
                 for one, other in _with_their_lines(first, second, by_value):
                     found |= _given(one, other, ours) | _given(other, one, theirs)
+    return found
+
+
+def swapped_cells(findings: Sequence[Finding], pairs: Mapping[Slot, Proposal]) -> dict[Slot, Proposal]:
+    """Where a sentence gives two cells the other way round, each number gets the output of the cell that it names."""
+    found: dict[Slot, Proposal] = {}
+    for finding in (each for each in findings if each.check == "swapped_cells"):
+        first, second, one, other = finding.measurements
+        for number, equal, named in ((first, one, other), (second, other, one)):
+            own, pair = pairs.get((number, "value")), pairs.get((named, "value"))
+            if pair and (own is None or own.basis in ("layout", "digits") or equal in own.support):
+                note = "The sentence names this cell, and gives the value of another."
+                found[number, "value"] = evolve(pair, standing="candidate", parts={}, support=(named,), note=note)
     return found
 
 

@@ -7,7 +7,7 @@ from attrs import evolve
 from citeark_cap.content import Inventory, Measurement
 from citeark_engine._pairing._by_value import ByValue
 from citeark_engine._pairing._candidates import as_a_percentage, is_far_fetched
-from citeark_engine._pairing._crosswise import swapped
+from citeark_engine._pairing._crosswise import swapped, swapped_cells
 from citeark_engine._pairing._names import Names
 from citeark_engine._pairing._parts import parts_placed_with, with_parts
 from citeark_engine._pairing._printed import Printed, Slot, printed_numbers
@@ -78,6 +78,8 @@ def decide(
     adopt({slot: each for slot, each in by_digits if not (by_id[slot[0]].table and each.found[0].key in in_tables)})
 
     pairs |= swapped([each for each in results if each.id not in told], pairs, names)
+    crossed = swapped_cells(inventory.findings, pairs).items()
+    pairs |= {slot: each for slot, each in crossed if slot[0] in by_id and slot[0] not in told}
 
     # 4. A person is asked only about what could be the number.
     settled = {each.found[0].key for each in pairs.values() if each.standing != "candidate" and not each.combine}
