@@ -35,6 +35,7 @@ def prose(document):
         (r"\let\plain\textbf\renewcommand{\textbf}[1]{\plain{#1}}\textbf{5}", "5"),
         (r"\def\sym#1{\ifmmode^{#1}\else\(^{#1}\)\fi}0.5\sym{**} \pbox{2cm}{7}", "0.5^{**} 7"),
         (r"$\overline{x} = 3$", "x\u0305 = 3"),
+        (r"\rule[.5ex]{.5em}{.4pt}0.4 \rule[-1ex]{0pt}{3ex}0.5 \rule{0pt}{2ex}0.6", "\ufffd0.4 0.5 0.6"),
         (r"\mysign0.5 and \mypair{1}{2}", "\ufffd0.5 and 1 2"),
     ],
 )

@@ -52,7 +52,6 @@ SILENT = _table(
         "o": "added shortstack makecell thead hyperref bigstrut gape rothead pagebreak nopagebreak",
         "oo": "makebox framebox",
         "ooom": "parbox pbox",
-        "omm": "rule",
         "omomo": "multirow",
         "moo": "multirowcell multirowthead raisebox",
         "omoo": "rowcolor columncolor",
@@ -204,6 +203,10 @@ class Printer:
             case "color":
                 colour = raw("om")
                 return in_colour(self.print(cursor.rest(), in_math=in_math), colour) if colour == "white" else ""
+            case "rule":
+                # One that is lifted and has a width may be a minus. A strut has none.
+                lift, width, _ = (re.search(r"^[^-]*[1-9]", source_of(each)) for each in cursor.arguments("omm"))
+                return UNREADABLE if lift and width else ""
             case "replaced":
                 return take("omm")[1]
             case "ensuremath":
