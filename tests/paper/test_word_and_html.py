@@ -211,6 +211,7 @@ def test_a_login_page_is_no_article(read):
         ("jats", "<article><body><table>" + "<tr><td>1</td><td>2</td></tr>" * 255_000),
         ("latex", "\\begin{document}\\begin{tabular}{ll}" + "1&2\\\\" * 255_000),
         ("word", docx("<w:tbl>" + "<w:tr><w:tc></w:tc><w:tc></w:tc></w:tr>" * 255_000)),
+        ("word", docx("<w:p><w:r><w:tab/><w:tab/></w:r></w:p>" * 255_000)),
     ],
     ids=lambda value: value if len(value) < 9 else "",
 )
@@ -508,3 +509,22 @@ EQUATION = f"{m('C=')}<m:d><m:e><m:m>{MATRIX}</m:m></m:e></m:d>"
 )
 def test_a_matrix_of_counts_in_a_word_equation(read, runs):
     assert stated(read("word", docx(p("We tested it.") + p(*runs)))) == ["152", "113", "7", "1204"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["eTable 5. Adverse events\t3", "eFigure 2. Flow of participants\t4", "eMethods 1. Sampling\t12"],
+        ["Contents\tPage", "1\tHow we sampled\t3", "2\tFurther results\t7", "3\tThe protocol\t19"],
+    ],
+)
+def test_a_list_of_contents_reports_nothing(read, lines):
+    found = inventory_of(read("word", docx(tabbed(*lines, "eTable 5. Adverse events") + tbl(("", "n"), ("Rash", "9")))))
+    assert [(number.table, number.value) for number in found.measurements] == [("eTable 5", "9")]
+
+
+def test_an_error_says_which_supplement_it_is_about(tmp_path):
+    (tmp_path / "paper.md").write_text("The rate was 5.5%.")
+    (tmp_path / "big.html").write_text("<table>" + "<td>1" * 500_001)
+    with pytest.raises(InputError, match="Supplement 1: The tables have more than"):
+        check_paper(tmp_path / "paper.md", supplements=[tmp_path / "big.html"])

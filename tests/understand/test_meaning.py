@@ -162,3 +162,10 @@ def test_a_displayed_matrix_of_estimates_is_read():
 def test_loose_labels_and_running_feet_of_a_page_report_nothing():
     texts = ["Placebo 120 118 97", "Chem. Eur. J. 2021, 27, 13642–13650 www.chemeurj.org", "We enrolled 120 adults"]
     assert [number.value for number in numbers(*(paragraph(text, bbox=(0, 0, 1, 1)) for text in texts))] == ["120"]
+
+
+def test_the_pages_in_a_supplement_s_contents_are_no_results():
+    contents = table(["", ""], ["eFigure 2. Flow of participants", "4"], ["eMethods 1. Sampling", "12"])
+    captions = ["eTable 5. Adverse events in 240 adults 3", "Figure 3. The mean age was 54"]
+    found = numbers(contents, *(paragraph(text, kind="caption") for text in captions))
+    assert [number.value for number in found] == ["240", "54"]

@@ -13,6 +13,7 @@ from tests.support.documents import brief, inventory, paragraph
         ("It is right in about 80% of cases and nearly 0.5 s faster than the 75% model.", "~80 %; ~0.5 s; 75 %"),
         ("The 3M^{TM} and the 780G™ sensors were off by 0.3 °C.", "0.3 °C"),
         ("The quartiles of the times are 1, 9 and 22.", "1; 9; 22"),
+        ("Falls were rarer (appendix p 12), at 3.5% (appendix pp 4–6).", "3.5 %"),
         ("The best model—82% correct—won.", "82 %"),
         ("Scores fell from –5.5 to –3.1 (p < .001).", "-5.5; -3.1; <0.001"),
         ("The risk – 12% in all – was low.", "12 %"),

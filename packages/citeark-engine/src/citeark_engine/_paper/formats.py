@@ -14,7 +14,7 @@ Format = Literal["pdf", "markdown", "latex", "jats", "word", "html", "workbook"]
 MAX_PAPER_BYTES = 500 * 2**20
 MAX_TEXT_BYTES = 20 * 2**20
 _MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mkd", ".txt", ".rmd", ".qmd")
-_WAYS = "Give a PDF, a Word document, a saved web page, Markdown, LaTeX source or JATS XML."
+_WAYS = "Give a PDF, a Word document, a saved web page, a workbook, Markdown, LaTeX source or JATS XML."
 
 
 def check_readable(path: Path) -> None:
@@ -23,15 +23,15 @@ def check_readable(path: Path) -> None:
         if stat.S_ISREG(status.st_mode):
             path.open("rb").close()
     except (FileNotFoundError, NotADirectoryError) as error:
-        raise InputError(f"The paper {path} does not exist. Give a file, a URL, an arXiv id or a DOI.") from error
+        raise InputError(f"The file {path} does not exist. Give a file, a URL, an arXiv id or a DOI.") from error
     except OSError as error:
-        raise InputError(f"Cannot read the paper {path}: {error.strerror}. Check the path.") from error
+        raise InputError(f"Cannot read the file {path}: {error.strerror}. Check the path.") from error
     if not stat.S_ISREG(status.st_mode):
-        raise InputError(f"The paper {path} is not a regular file. Save it to a file first.")
+        raise InputError(f"The file {path} is not a regular file. Save it to a file first.")
     if status.st_size == 0:
-        raise InputError(f"The paper {path} is empty. Download or export it again.")
+        raise InputError(f"The file {path} is empty. Download or export it again.")
     if status.st_size > MAX_PAPER_BYTES:
-        raise InputError(f"The paper {path} is larger than {MAX_PAPER_BYTES >> 20} MB. Give a smaller copy.")
+        raise InputError(f"The file {path} is larger than {MAX_PAPER_BYTES >> 20} MB. Give a smaller copy.")
 
 
 def first_bytes(path: Path) -> bytes:

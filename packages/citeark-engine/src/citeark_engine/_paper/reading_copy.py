@@ -82,19 +82,23 @@ def get_paper(
             document = _with_headers_of_source(document, found.get_source, monitor)
             document_json = source_map.dump_document(document)
 
-        extras = [
-            get_paper(
-                supplement,
-                staging / "supplements" / str(number),
-                convert=convert if Path(supplement).suffix.lower() == found.path.suffix.lower() else None,
-                cache_dir=cache_dir,
-                monitor=monitor,
-                with_images=with_images,
-                allow_private_addresses=allow_private_addresses,
-                services=services,
-            )
-            for number, supplement in enumerate((os.fspath(each) for each in named), 1)
-        ]
+        extras = []
+        for number, supplement in enumerate((os.fspath(each) for each in named), 1):
+            try:
+                extra = get_paper(
+                    supplement,
+                    staging / "supplements" / str(number),
+                    convert=convert if Path(supplement).suffix.lower() == found.path.suffix.lower() else None,
+                    cache_dir=cache_dir,
+                    monitor=monitor,
+                    with_images=with_images,
+                    allow_private_addresses=allow_private_addresses,
+                    services=services,
+                )
+            except InputError as error:
+                error.args = (f"Supplement {number}: {error}",)
+                raise
+            extras.append(extra)
         _refuse_repeats([extra.paper for extra in extras], sha256)
 
         paper = _describe(found, sha256, converter, document)

@@ -201,7 +201,8 @@ def _points(lead: re.Match[str], word: str, number: PrintedNumber, after: str) -
     is_also_a_word = stem in ("p", "pp", "no", "v", "art", "sec", "ch", "def", "prop", "app")
     if stem in ("claim", "conjecture", "code", "target") and lead[1].islower():
         return False
-    if is_also_a_word and not lead[2] and lead[1] not in ("Sec", "Def", "Prop"):
+    is_page = lead[1] in ("p", "pp") and number.is_integer and not lead[3]  # "appendix pp 4–6"
+    if is_also_a_word and not lead[2] and not is_page and lead[1] not in ("Sec", "Def", "Prop"):
         return False
     if stem in _POINTER_WORDS:
         is_equation = stem.startswith(("eq", "éq", "ec", "gl", "formula", "inequ", "ref"))

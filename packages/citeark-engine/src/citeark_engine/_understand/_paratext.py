@@ -16,6 +16,9 @@ _FRONT_MATTER = re.compile(
     r"|^.{0,80}(?:19|20)[0-9]{2}\b.{0,40}\b(?:doi|DOI)\b|^(?:\^\{|[0-9]).{0,120}(?:Universi|Institut|Laborato|Hospital)"
     r"|^\W*[0-9]* ?(?:Received|Accepted|Submitted|Published|Citation|Department|School|Faculty|Keywords|Recebido)\b"
 )
+_PART_OF_PAPER = re.compile(
+    r"(?:Supplement\w* |e)?(?:Table|Figure|Fig\.|Appendix|(?<=e)Methods) ?S?[0-9]{1,2}[a-z]?[.:] [^\W\d]"
+)
 _PART_OF_SENTENCE = re.compile(
     r"[=:%±<>]|[.,;)]$|^[a-z]|\b(?:[Tt]he|an?|is|are|was|were|[Ww]e|in|with|and|to|has|had)\b"
 )
@@ -32,6 +35,11 @@ _AUTHORS = re.compile(
 _PLACE_OF_WORK = re.compile(
     r"[0-9)][,:] ?(?:pp?\. ?)?[A-Za-z]?[0-9]+(?: ?[–-] ?[A-Za-z]?[0-9]+)?(?:\.(?![0-9])|$)|\bdoi\b"
 )
+
+
+def names_a_part(text: str) -> bool:
+    """As a line of a supplement's contents begins. The whole number at its end is a page."""
+    return _PART_OF_PAPER.match(text) is not None
 
 
 def opens_back_matter(heading: str) -> bool:

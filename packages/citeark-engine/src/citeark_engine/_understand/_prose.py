@@ -22,13 +22,14 @@ from citeark_engine._understand._displayed import ONLY_NUMBERS, displayed_number
 from citeark_engine._understand._measurements import QUOTED_FLAG, SETTING_FLAG, measurement_of, with_unique_ids
 from citeark_engine._understand._non_results import hide_non_results, results_among
 from citeark_engine._understand._other_work import is_quoted_after
-from citeark_engine._understand._paratext import is_loose_label, is_paratext, opens_back_matter
+from citeark_engine._understand._paratext import is_loose_label, is_paratext, names_a_part, opens_back_matter
 from citeark_engine._understand._sections import heading_of, with_sections
 from citeark_engine._understand._sentences import sentence_spans
 from citeark_engine._understand._settings import closes_methods, opens_methods, which_are_settings
 
 _PROSE = ("paragraph", "caption", "footnote")
 _DIGIT = re.compile(r"[0-9０-９]")
+_PAGE_AT_END = re.compile(r"(?<!\bof)(?<!\bwas)(?<!\bis)(?<=[^\W\d]|[.)…]) [0-9]{1,3}$")
 _LONGEST_QUOTE = 600
 _LONGEST_LEAD_IN = 200
 _CAPTION_LABEL = re.compile(r"\W*(?:\w+\.? ){1,3}?[A-Z]?[0-9]+(?:\.[0-9]+)?\b")
@@ -93,6 +94,8 @@ def _read_block(
     label = (_CAPTION_LABEL if block.kind == "caption" else _LEADING_NUMBER).match(text)
     numbers = stated_numbers(text, decimal_comma=decimal_comma)
     numbers = [number for number in numbers if not label or number.start >= label.end()]
+    if numbers and _PAGE_AT_END.search(text[-16:]) and names_a_part(text):
+        numbers = [number for number in numbers if number.end < len(text)]
     if block.bbox and block.kind != "caption" and is_loose_label(text):
         numbers = [number for number in numbers if number.unit or not number.is_integer]
     starts = [number.start for number in numbers]

@@ -34,6 +34,7 @@ from citeark_engine._understand._measurements import (
     with_unique_ids,
 )
 from citeark_engine._understand._other_work import is_quoted_cell, quoting_headers
+from citeark_engine._understand._paratext import names_a_part
 from citeark_engine._understand._stars import stars_in
 from citeark_engine._understand._table_notes import read_notes
 from citeark_engine._understand._table_parts import TableParts, gather_tables
@@ -147,7 +148,8 @@ def _gives_unit(cell: Cell) -> bool:
 def _is_no_result(cell: Cell, *, is_among_amounts: bool) -> bool:
     """Among amounts, as under `Person years` or `Wet season`, 1987 is one too."""
     column = _header(cell.column[-1])[0].rstrip("*†‡§ ") if cell.column else ""
-    if _NAMES_NO_RESULT.fullmatch(column):
+    is_page = column.lower() in ("", "page") and bool(cell.row) and names_a_part(cell.row[-1])
+    if is_page or _NAMES_NO_RESULT.fullmatch(column):
         return column[:3].lower() != "ref" or bool(_CITATIONS.fullmatch(cell.text))
     if _DATE_HEADER.fullmatch(column):
         return not _MEASURED.match(cell.text)

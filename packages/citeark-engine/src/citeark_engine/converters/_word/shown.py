@@ -37,7 +37,7 @@ _KNOWN_AS = {"fldSimple": "smartTag", "dir": "smartTag", "bdo": "smartTag", "cr"
 
 def as_shown(xml: bytes, styles: Styles, pictures: Container[str]) -> bytes:
     """`pictures` has the ids of those that are to be kept."""
-    refuse_too_many_cells(xml.count(b"</w:tc>"))
+    refuse_too_many_cells(xml.count(b"</w:tc>") + xml.count(b"<w:tab/>"))
     root: Element = fromstring(xml)
     w = root.tag[: root.tag.find("}") + 1]
     on_dark = cache(lambda: paragraphs_on_dark(root, styles, w))  # Few papers have white text.

@@ -8,12 +8,13 @@ from xml.etree.ElementTree import Element
 from attrs import evolve
 
 from citeark_engine._document import TableContent
-from citeark_engine._tables import SourceCell, is_number, label_grid, refuse_too_many_cells
+from citeark_engine._tables import SourceCell, is_number, label_grid
 from citeark_engine.converters._assemble import table_label
 from citeark_engine.converters._html import lines_in, text_of
 from citeark_engine.converters._text import one_line
 
 _LONGEST_TITLE = 60
+_PAGE = re.compile(r"S?([0-9]{1,3})(?:[–-][0-9]{1,3})?")
 _RULE = re.compile(r"[\s_=—–-]{5,}")
 
 
@@ -43,10 +44,11 @@ def _may_be_title(element: Element) -> bool:
 def _table_of(paragraphs: Sequence[Element], *, is_captioned: bool) -> list[Element | TableContent]:
     """With the lines above and below it that have no columns. Empty if the lines make no table."""
     lines = [line for each in paragraphs for line in lines_in(each) if line.strip() and not _RULE.fullmatch(line)]
-    refuse_too_many_cells(sum(line.count("\t") + 1 for line in lines))
     # The semicolon is what keeps two numbers apart in a line of text.
     rows = [[one_line(text).removesuffix(";") for text in line.rstrip().split("\t")] for line in lines]
     filled = [list(filter(None, row)) for row in rows]
+    if not is_captioned and _lists_contents(filled):
+        return [_paragraph(row[:-1] or row) for row in filled]
     # A caption or a note may have a tab after its label.
     inner = [
         i
@@ -61,9 +63,17 @@ def _table_of(paragraphs: Sequence[Element], *, is_captioned: bool) -> list[Elem
         return []  # A list, or a glossary.
     is_captioned = is_captioned or bool(start and table_label(" ".join(filled[0]), is_beside_table=True))
     if not (is_captioned or max(map(len, filled)) > 2 or not is_number(filled[start][-1])):
-        return []  # Names with their values, or a table of contents.
+        return []  # Names with their values.
     above, below = (list(map(_paragraph, part)) for part in (filled[:start], filled[end:]))
     return [*above, label_grid(_in_columns(rows[start:end])), *below]
+
+
+def _lists_contents(rows: Sequence[Sequence[str]]) -> bool:
+    """Titles, each with its page and no other value."""
+    entries = [row for row in rows if len(row) > 1 and row[-1].lower() not in ("page", "pages")]
+    pages = [int(page[1]) for row in entries if (page := _PAGE.fullmatch(row[-1]))]
+    has_values = any(is_number(text) for row in entries for text in row[1:-1])
+    return len(pages) == len(entries) > 2 and pages == sorted(pages) and not has_values
 
 
 def _paragraph(texts: Sequence[str]) -> Element:
