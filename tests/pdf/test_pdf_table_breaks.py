@@ -119,3 +119,10 @@ def test_the_serial_numbers_of_a_page_of_boxed_rows_are_no_line_numbers(page):
         page.rule(66 + 26 * index)
         page.rows(82 + 26 * index, [row])
     assert cells(page.read())["26 / Method Z | Dice"] == "0.261"
+
+
+def test_a_page_that_opens_by_numbering_its_columns_has_a_header_of_its_own(page):
+    start(page, [["Base", "0.61", "12.5"], ["Ours", "0.42", "19.3"]])
+    head = [["", "(1)", "(2)"], ["", "Income", "Wealth"]]
+    page.table(60, head, [["Age", "0.77", "14.1"], ["Tenure", "0.58", "21.9"]], caption="")
+    assert cells(page.read())["Tenure | (2) Wealth"] == "21.9"

@@ -139,3 +139,11 @@ def test_a_header_left_alone_at_the_foot_of_a_page(page):
     page.rows(80, BODY)
     document = page.read()
     assert (cells(document), tables(document)[0].label, document.gaps) == (READ, "Table 1", ())
+
+
+def test_a_table_with_no_caption_may_describe_its_rows_in_most_of_its_columns(page):
+    names = ["Height", "Width", "Vigour", "Colour", "Shape", "Weight"]
+    body = [[name, "Ordinal", "Field", "Spring", "Rated", "310", f"0.{n}15"] for n, name in enumerate(names, 1)]
+    head = [["Trait", "Type", "Site", "Season", "Source", "N", "Share"]]
+    page.table(200, head, body, caption="", xs=range(76, 480, 60), right=480)
+    assert cells(page.read())["Colour / Ordinal | Share"] == "0.415"

@@ -7,6 +7,7 @@ from citeark_engine._tables._texts import is_number, is_plain_number
 from ..captions import Caption
 from ..shapes import UNREADABLE, Rect, Sheet
 from ..text import plain
+from .columns import Column
 from .grid import Grid
 from .regions import Region
 
@@ -42,6 +43,11 @@ def by_figure(region: Region, captions: list[Caption], sheet: Sheet) -> bool:
     return False
 
 
+def _holds_measures(column: Column) -> bool:
+    """Whether it has so many decimals that the columns of words beside it only describe their rows."""
+    return sum("." in text[:-1] and is_number(text) for text in column.texts) > 4
+
+
 def stands_alone(region: Region, grids: list[Grid], *, least: int) -> bool:
     """With no caption, only a header of words over rows of numbers is a table; code and formulas also line up."""
     data = [line for line in region.lines if line.is_data]
@@ -53,6 +59,7 @@ def stands_alone(region: Region, grids: list[Grid], *, least: int) -> bool:
     filled = len(texts) > 0.5 * len(grid.rows) * (len(grid.columns) - len(grid.labels))
     # The items of a list, as of references, are numbered with a full stop.
     numeric = sum(is_number(text) and text[-1] != "." for text in texts) > 0.4 * len(texts)
+    numeric = numeric or any(map(_holds_measures, grid.columns))
     named = sum(any(map(str.isalpha, "".join(header))) for header in grid.headers) >= 0.5 * len(grid.headers)
     mathematical = sum(word.font.math for word in words) > 0.25 * len(words)
     formula = formula or (

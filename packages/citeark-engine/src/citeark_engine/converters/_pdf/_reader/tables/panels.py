@@ -162,6 +162,8 @@ def _is_lettered(line: Line) -> bool:
 
 def _starts_with_body(lines: list[Line], ruled: list[bool]) -> bool:
     first = next((line for line in lines if len(line.phrases) > 1), lines[0])
+    if _numbers_columns(first):
+        return False
     return first.is_data and not (first is lines[0] and _names_columns(first) and ruled[1] and not all(ruled[1:-1]))
 
 
