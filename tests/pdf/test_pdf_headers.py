@@ -327,3 +327,23 @@ def test_upright_lines_that_stop_under_the_names_of_groups_bound_them(page):
     found = [name for name in cells(page.read()) if name.startswith("Ours")]
     groups = ["Runs", "Input / Size", "Input / Rate", "Output / Loss", "Output / Gain", "Time"]
     assert found == [f"Ours | {name}" for name in groups]
+
+
+def test_a_second_header_may_name_fewer_columns(page):
+    page.table(200, [["Measure", "Mean", "SD", "Most"]], [[name, "1.80", "0.73", "3"] for name in "ABCDEF"])
+    page.rows(331, [["Category", "", "Share"]])
+    page.rule(336)
+    page.rows(348, [["Women", "", "67.5%"], ["Married", "", "83.9%"]])
+    page.rule(368)
+    assert cells(page.read())["Married | Share"] == "83.9%"
+
+
+def test_a_centred_header_may_span_columns_that_repeat_a_name(page):
+    xs = (76, 200, 240, 290, 340, 380, 420, 460)
+    values = [".500", ".481", ".276", ".224", ".011", ".205", ".032"]
+    head = [[], ["Item", "Raw", "Adj.", "Sure", "Raw", "Prob", "Adj.", "Prob"]]
+    page.table(200, head, [[name, *values] for name in ("First", "Second", "Third")], xs=xs, right=490)
+    for x, name in ((229, "Choice"), (299, "Confidence"), (409.5, "Difference")):
+        page.text(x, 222, name, centred=True)
+    found = cells(page.read())
+    assert (found["First | Choice / Adj."], found["First | Difference / Raw"]) == (".481", ".224")

@@ -298,3 +298,47 @@ def test_a_chart_beside_a_table_is_no_part_of_it(page):
     page.table(150, bars[:1], bars[1:], caption="", xs=(334, 400, 460), right=520)
     page.text(330, 232, "Figure 1: Shares by season.")
     assert {cell.column[-1] for table in tables(page.read()) for cell in table.cells} == {"Loss", "Time"}
+
+
+def test_a_label_as_long_as_a_line_of_text_does_not_end_an_unruled_table(tmp_path):
+    page = Drawn(tmp_path / "paper.pdf")
+    long = "Design with fragments of all the older winners of the game"
+    page.lines(72, 72, ["we compare the conditions under the same protocol and"] * 8)
+    page.text(72, 200, "Table 1: Errors.")
+    body = [["Base", "0.61", "12.5"], ["Wide", "0.77", "14.1"], [long, "0.42", "19.3"], ["Deep", "0.58", "21.9"]]
+    page.rows(222, [["Design", "Loss", "Time"], *body], xs=(76, 340, 390))
+    assert cells(page.read())[f"{long} | Time"] == "19.3"
+
+
+def test_a_header_that_stands_well_above_the_first_rule(page):
+    page.text(72, 200, "Table 1: Outcomes.")
+    page.rows(222, [["Group", "Mean", "Total"], ["", "loss", "time"]])
+    page.rows(262, [["Base", "0.61", "12.5"], ["Ours", "0.42", "19.3"]])
+    page.rule(251)
+    page.rule(282)
+    assert cells(page.read())["Ours | Total time"] == "19.3"
+
+
+def test_groups_of_columns_above_the_first_rule_of_a_double_spaced_table(page):
+    page.text(72, 200, "Table 1: Outcomes.")
+    rows = [["", "Men", "", "Women"], ["Site", "Mean", "SD", "Mean", "SD"], ["North", "0.61", "0.12", "0.72", "0.15"]]
+    for index, row in enumerate([*rows, ["South", "0.42", "0.19", "0.55", "0.21"]]):
+        page.rows(226 + 30 * index, [row], xs=(76, 160, 220, 280, 340))
+    page.rule(244)
+    page.rule(274)
+    assert cells(page.read())["South | Women / SD"] == "0.21"
+
+
+def test_rules_that_leave_out_the_labels_of_rows_with_standard_errors(page):
+    page.text(72, 200, "Table 1: Models.")
+    names = ["Age", "Tenure", "Income", "Region"]
+    body = [line for name in names for line in ([name, "0.61 ***", "0.58 **"], ["", "(0.12)", "(0.19)"])]
+    page.rows(222, [["", "Base", "Full"], *body])
+    page.rule(226, 180)
+    page.rule(340, 180)
+    assert cells(page.read())["Income | Full"] == "0.58 ** (0.19)"
+
+
+def test_a_first_column_with_stars_holds_results(page):
+    page.table(200, [["Base", "Full"]], [["0.61**", "0.58"], ["0.92", "0.47**"], ["1.35***", "1.29"]], xs=(76, 200))
+    assert "1.35***" in [cell.text for cell in tables(page.read())[0].cells]

@@ -147,3 +147,21 @@ def test_a_table_with_no_caption_may_describe_its_rows_in_most_of_its_columns(pa
     head = [["Trait", "Type", "Site", "Season", "Source", "N", "Share"]]
     page.table(200, head, body, caption="", xs=range(76, 480, 60), right=480)
     assert cells(page.read())["Colour / Ordinal | Share"] == "0.415"
+
+
+def test_a_table_with_no_caption_may_number_its_models(page):
+    body = [["Age", "0.61", "0.58"], ["Tenure", "0.42", "0.47"], ["Income", "1.35", "1.29"]]
+    page.table(200, [["", "(1)", "(2)"]], body, caption="")
+    assert cells(page.read())["Tenure | (2)"] == "0.47"
+
+
+def test_a_numbered_list_of_answers_is_no_table(page):
+    answers = ["-3 would never vote for it", "-2", "-1", "0", "+1", "+2", "+3"]
+    page.rows(200, [[f"({number})", text] for number, text in enumerate(answers, 1)], xs=(76, 100))
+    assert not tables(page.read())
+
+
+def test_a_caption_needs_no_mark_before_a_title_with_a_capital(page):
+    page.text(72, 160, "Table 4 Summary of stream lengths by region")
+    page.table(200, [["Region", "Length", "Share"]], [["North", "815", "0.4"], ["South", "335", "0.2"]], caption="")
+    assert [table.label for table in tables(page.read())] == ["Table 4"]

@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 
 
 _SPREAD = re.compile(r"±|\.\d+ ?\(\d+\.\d+\)").search
+_STARRED = re.compile(r"\.\d+ ?(?:\^\{)?[*∗]{2}").search
 _BAND = r"[<>≤≥] ?\d+|\d+ ?(?:[-–] ?\d+|\+)"
 _STEP = re.compile(r"([<>≤≥]?) ?(\d{1,9})(?: ?[-–] ?\d+|\+)?").fullmatch
 _UNITS = re.compile(r"units?|unidades?|einheit|unités?", re.I).fullmatch
@@ -124,7 +125,7 @@ def _holds_values(columns: Sequence[Column], headers: list[list[str]]) -> bool:
         return True
     if not columns[0].numeric or not columns[1].numeric:
         return False
-    if any(_SPREAD(text) for text in texts) or (len(columns[1].cells) == 1 and len(texts) == 1):
+    if any(_SPREAD(text) or _STARRED(text) for text in texts) or (len(columns[1].cells) == 1 and len(texts) == 1):
         return True
     if not all(map(is_plain_number, texts)) or len(texts) < len(columns[1].cells):
         return False

@@ -81,7 +81,9 @@ def find_captions(sheet: Sheet, body: Body) -> list[Caption]:
         name = (match["table"] or "Figure").replace(" ", "")
         name = "Table" if name.lower() == "tab." else name.capitalize() if name.isupper() else name
         label = f"{match['prefix'] or ''}{name} {number}".strip()
-        certain = (marked or (styled and rest[0] != "(")) and bool(number or (styled and _is_titled(match)))
+        certain = (marked or (styled and rest[0] != "(") or rest[:2].istitle()) and bool(
+            number or (styled and _is_titled(match))
+        )
         if captions and _translates(captions[-1], label, run):
             first = captions.pop()
             runs, lines, label = first.runs + runs, first.lines + lines, first.label

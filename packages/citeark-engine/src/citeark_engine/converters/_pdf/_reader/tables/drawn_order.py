@@ -1,5 +1,7 @@
 """What the file's order says about cells: most programs draw all of one before the next, row by row."""
 
+from citeark_engine._tables._texts import is_bracketed
+
 from ..shapes import Run
 from .lines import Line
 
@@ -13,6 +15,7 @@ def drawn_as_one(above: Run, below: Run) -> bool:
 def rest_of_rows(lines: list[Line], others: list[Run]) -> list[Run]:
     """Those of `others` that are drawn in one go with the rows and level with them, if most rows have such."""
     rows = [line for line in lines if line.is_data]
+    named = sum(not is_bracketed(row.phrases[0].text) for row in rows)  # A line of spreads has no label.
     drawn = {run.order: run for run in others if not run.sideways}
     rest: list[Run] = []
     cut = 0
@@ -25,4 +28,4 @@ def rest_of_rows(lines: list[Line], others: list[Run]) -> list[Run]:
                     rest.append(drawn.pop(order))
                     order += step
         cut += len(rest) > before
-    return rest if cut > max(2, 0.8 * len(rows)) else []
+    return rest if cut > max(2, 0.8 * named) else []

@@ -213,8 +213,10 @@ class HeaderReader:
                 near = misfit < 1.5 + 0.1 * (self._columns[last].x1 - self._columns[first].x0) / phrase.size
                 if near and (first, last) == widest:
                     choices.append((widest, misfit - 1))
-                elif not extra or (first == last and not anchor) or (near and self._is_group(first, last)):
+                elif not extra or (first == last and not anchor):
                     choices.append(((first, last), misfit))
+                elif near and (repeats := self._repeats_in(first, last)) is not None and (not repeats or misfit < 0.3):
+                    choices.append(((first, last), misfit + 2.5 * repeats))
         if not anchor:
             # A header of an empty column does not take a neighbour that has its own.
             others = [p for p in self._waiting if p.x_overlap(phrase) < 0 and sits_on_column(p, self._columns)]
@@ -314,14 +316,15 @@ class HeaderReader:
             return {i for i in free - taken if not self._columns[i].numeric}
         return free - taken
 
-    def _is_group(self, first: int, last: int) -> bool:
-        """The headers under a spanning one are whole, and differ from each other."""
+    def _repeats_in(self, first: int, last: int) -> int | None:
+        """How many headers in a stretch repeat another, as few under a spanning one do. None if it cuts one."""
         tops = {
             (stack[-1][1], tuple(p.text for p, span in stack if span == stack[-1][1]))
             for stack in self._stacks[first : last + 1]
             if stack
         }
-        return all(first <= a and b <= last for (a, b), _ in tops) and len({name for _, name in tops}) == len(tops)
+        are_whole = all(first <= a and b <= last for (a, b), _ in tops)
+        return len(tops) - len({name for _, name in tops}) if are_whole else None
 
     def _misfit(self, phrase: Run, first: int, last: int) -> float:
         left, right = self._extents[first], self._extents[last]

@@ -48,6 +48,13 @@ def _holds_measures(column: Column) -> bool:
     return sum("." in text[:-1] and is_number(text) for text in column.texts) > 4
 
 
+def _numbers_its_columns(grid: Grid) -> bool:
+    """Whether its rows have names, and its columns each a number of their own, as models and years do."""
+    headers = [tuple(header) for index, header in enumerate(grid.headers) if index not in grid.labels]
+    names = sum(sum(map(str.isalpha, "".join(row.labels.values()))) > 2 for row in grid.rows)
+    return all(headers) and len(set(headers)) == len(headers) > 1 and names > max(2, len(grid.rows) / 2)
+
+
 def stands_alone(region: Region, grids: list[Grid], *, least: int) -> bool:
     """With no caption, only a header of words over rows of numbers is a table; code and formulas also line up."""
     data = [line for line in region.lines if line.is_data]
@@ -71,7 +78,16 @@ def stands_alone(region: Region, grids: list[Grid], *, least: int) -> bool:
     if any(_LEADER(run.text) for run in region.runs):
         return False
     if region.ruled:
-        return len(data) >= least and numeric and filled and not code and not formula and named
+        return (
+            len(data) >= least
+            and numeric
+            and filled
+            and not code
+            and not formula
+            and (named or _numbers_its_columns(grid))
+        )
     wide = sum(column.numeric for column in grid.columns) > 1 or len(data) > 4
     sentences = any(run.prose or "://" in run.text for run in region.runs)
+    # The first item of a numbered list is no header.
+    named = named and not (len(grid.columns) == 2 and is_number(" ".join(grid.headers[0])))
     return len(data) > least and wide and not sentences and named and numeric and filled and not formula and not code

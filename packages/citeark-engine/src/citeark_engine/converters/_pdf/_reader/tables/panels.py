@@ -371,6 +371,13 @@ def _names_counts(line: Line) -> bool:
     return texts[1::2] == ["%"] * len(texts[::2]) and all(text[0] in "Nn" for text in texts[::2])
 
 
+def _heads_fewer_columns(lines: list[Line], usual: int, box: _Frame) -> bool:
+    """Whether the first has a name for the labels and for each value of the next rows, which have fewer than most."""
+    line, *rows = lines[:3]
+    names_all = len(rows) == 2 and all(row.numbers == line.words < usual and not row.words for row in rows)
+    return names_all and line.words > 0 == line.numbers and _has_stub(line, box)
+
+
 def _next_header(lines: list[Line], ruled: list[bool], top: int, split: int, box: _Frame) -> int:
     """Where a new header starts in the midst of the body, or the end of the lines."""
     known = {phrase.text for line in lines[top:split] for phrase in line.phrases}
@@ -389,6 +396,8 @@ def _next_header(lines: list[Line], ruled: list[bool], top: int, split: int, box
         if names and _is_lettered(lines[index - 1]) and index - 1 > data[0]:
             return index - 1
         if not line.is_data and _names_counts(line) and not _has_stub(line, box) and lines[index - 1].is_data:
+            return index
+        if ruled[index] and ruled[index + 1] and not often_ruled and _heads_fewer_columns(lines[index:], usual, box):
             return index
         again = line.is_data and any(_comes_again(header, line, ruled[index + 1]) for header in numeric)
         is_under_name = len(lines[index - 1].phrases) == 1 and ruled[index - 1] and not _has_stub(line, box)

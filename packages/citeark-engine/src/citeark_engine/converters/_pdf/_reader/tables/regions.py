@@ -6,7 +6,7 @@ from citeark_engine._tables._texts import is_bracketed, is_number, reads_on, sta
 
 from ..captions import Caption
 from ..prose import Body
-from ..shapes import Rect, Run, Sheet, around, by_baseline
+from ..shapes import Rect, Run, Sheet, around, by_baseline, median
 from .drawn_order import rest_of_rows
 from .lines import Line, line_of
 from .stacks import rule_stacks
@@ -147,16 +147,18 @@ class RegionFinder:
             box = around([box, *walls])
         near = [run for run in self._free if run.x_overlap(box) > 3]
         rows = by_baseline(near)
-        above = self._follow([row for row in rows if row[0].y < box.y0][::-1], box, box, up=True, first_gap=1.0)
-        below = self._follow([row for row in rows if row[0].y > box.y1], box, box, up=False, first_gap=1.3)
         inside = self._region(box, ruled=True).lines
+        below = self._follow([row for row in rows if row[0].y > box.y1], box, box, up=False, first_gap=1.3)
         if any(line.is_data for line in inside) and not any(line.is_data for line in below):
             below = []
+        # Rows that open the frame have their header outside it, and their cells' padding between.
+        reach = max(1.0 if inside and not inside[0].is_data else 2.0, _spacing(inside + below))
+        above = self._follow([row for row in rows if row[0].y < box.y0][::-1], box, box, up=True, first_gap=reach)
         headed = inside and not inside[0].is_data and any(line.is_data for line in inside + below)
         if headed and not any(line.is_data for line in above):
             if any(starts_sub_caption(line.phrases[0].text) and line.width > 4 * line.size for line in above[1:]):
                 above = []
-            elif not self._is_captioned_above(above):
+            elif not (above and self._is_under_caption(around([box, *above]))):
                 above = above[:1] if above and _spans_header(above[0], inside, box, is_open=box.y0 < top - 5) else []
         box = around([box, *above, *below])
         return around([box, *self._labels_beside(box, inside + below)])
@@ -173,11 +175,9 @@ class RegionFinder:
             return []
         return left if box.x0 - around(labels).x1 < 3 * labels[0].size else []
 
-    def _is_captioned_above(self, lines: list[Line]) -> bool:
-        if not lines:
-            return False
-        box = around(lines)
-        return any(c.of_table and c.x_overlap(box) > 0 and 0 < box.y0 - c.y1 < 25 for c in self._captions)
+    def _is_under_caption(self, box: Rect) -> bool:
+        reach = max(25, 1.5 * self._body.pitch)
+        return any(c.of_table and c.x_overlap(box) > 0 and 0 < box.y0 - c.y1 < reach for c in self._captions)
 
     def _follow(self, rows: list[list[Run]], start: Rect, lane: Rect, *, up: bool, first_gap: float) -> list[Line]:
         """The rows that carry on a table from `start`. A lone phrase counts only if more cells come after it."""
@@ -196,7 +196,8 @@ class RegionFinder:
             in_cell = in_cell or self._is_in_stub(line, kept)
             if blocked or outside or -line.y_overlap(last) > reach * line.size:
                 break
-            if (not in_cell and self._is_sentence(row, line)) or (not up and _is_heading(line, last)):
+            is_sentence = not in_cell and self._is_sentence(row, line) and not (kept and _is_like(line, kept[-1]))
+            if is_sentence or (not up and _is_heading(line, last)):
                 break
             pending.append(line)
             wrapped = bool(kept) and len(pending) == 1 and not up and _wraps(line, last, kept)
@@ -360,6 +361,11 @@ def _is_spanner(line: Line, below: Rect) -> bool:
     return line.x0 > below.x0 + 2 * line.size and line.x1 < below.x1 + line.size and not sentence
 
 
+def _spacing(lines: list[Line]) -> float:
+    """The usual room between two lines, in multiples of their size."""
+    return min(median(((below.y0 - above.y1) / below.size for above, below in pairwise(lines)), 0), 2.6)
+
+
 def _spans_header(line: Line, inside: list[Line], box: Rect, *, is_open: bool) -> bool:
     """Whether a line just over a table names groups of the columns, or is a title like a later one.
 
@@ -375,6 +381,13 @@ def _spans_header(line: Line, inside: list[Line], box: Rect, *, is_open: bool) -
         and line.x0 > inside[0].x0 + line.size
         and not any((phrase.prose and not titled) or reads_on(phrase.text) for phrase in line.phrases)
     )
+
+
+def _is_like(line: Line, row: Line) -> bool:
+    """Whether it is the next row, however long its label: it starts where that does, and has values in its columns."""
+    if min(line.numbers, row.numbers) < 2 or abs(line.x0 - row.x0) > 1:
+        return False
+    return all(any(own.x_overlap(other) > 0 for other in row.phrases[1:]) for own in line.phrases[1:])
 
 
 def _is_heading(line: Line, last: Rect) -> bool:
