@@ -103,6 +103,20 @@ CELLS = {
         tabular("hline{2}={2-3}{},hline{3}={}", rf"& & Size & \\ {HEAD} {BODY}", "tblr"),
         GROUPED,
     ),
+    "spans that miss their rules": (
+        tabular(
+            "lcccccc",
+            r"""& \multicolumn{2}{c}{Old} & \multicolumn{3}{c}{New} \\ \cmidrule(r){2-4}\cmidrule(l){5-7}
+            & a & b & c & a & b & c \\\midrule Z & 1 & 2 & 3 & 4 & 5 & 6""",
+        ),
+        {"Z | Old / a": "1", "Z | Old / b": "2", "Z | Old / c": "3"}
+        | {"Z | New / a": "4", "Z | New / b": "5", "Z | New / c": "6"},
+    ),
+    "one rule that runs on past a span": (
+        tabular("lccc", rf"& \multicolumn{{2}}{{c}}{{Size}} & \\ \cline{{2-4}} {HEAD}\hline {BODY}"),
+        GROUPED,
+    ),
+    "an icon is no label": (tabular("lr", r"& n \\ \includegraphics[width=1em]{ant} A & 1"), {"A | n": "1"}),
     "a rule between groups of rows widens nothing": (
         tabular("llc", r"Set & Net & Acc \\\hline A & x1 & 1.5 \\ & x2 & 2.5 \\\cline{1-2} B & x1 & 3.5"),
         {"A / x1 | Acc": "1.5", "A / x2 | Acc": "2.5", "B / x1 | Acc": "3.5"},

@@ -44,7 +44,7 @@ SILENT = _table(
         "sm": "vspace",
         "m": "label phantom hphantom vphantom index bibliography bibliographystyle nocite pagestyle thispagestyle "
         "noalign sout xout st cancel bcancel xcancel linespread rowfont newlength thanks hyphenation "
-        "pgfmathparse phm fontseries fontfamily fontshape",
+        "pgfmathparse phm fontseries fontfamily fontshape includegraphics",
         "om": "deleted colorbox cellcolor setmainfont arrayrulecolor todo captionsetup author affil "
         "affiliation address institute email rotatebox addbibresource marginpar RowStyle",
         "mm": "setlength addtolength fontsize setcounter addtocounter pgfmathsetmacro pgfmathtruncatemacro",

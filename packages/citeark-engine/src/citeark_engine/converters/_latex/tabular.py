@@ -1,8 +1,9 @@
 """A `tabular` or `longtable` as rows of cells."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from itertools import groupby, pairwise
 from math import ceil
 
 from attrs import evolve
@@ -36,7 +37,7 @@ def read_tabular(environment: Group, printer: Printer) -> tuple[TableContent, li
         and any(re.match(r"\W*\d*\.\d", c.text) for row in cells[1:depth] for c in row[1:] if row[0].text)
     ):
         depth = None
-    _widen_over_rules(cells, rows, depth or 2)
+    _fit_titles_to_rules(cells, rows, depth or 2)
     if depth:
         _raise_centred_labels(cells, [*rules, len(cells)])
     return evolve(label_grid(_resolve_multirows(cells), header_rows=depth), notes=notes), captions
@@ -111,22 +112,24 @@ def _indent(nodes: Sequence[Node]) -> int:
     return indent
 
 
-def _widen_over_rules(cells: list[list[SourceCell]], rows: Sequence[Row], depth: int) -> None:
-    """A title that is typed in one cell, alone above a short rule, heads all of the rule's columns."""
+def _fit_titles_to_rules(cells: list[list[SourceCell]], rows: Sequence[Row], depth: int) -> None:
+    """A title that stands alone above a short rule heads all of the rule's columns, wherever it is typed."""
     for index, (row, below) in enumerate(pairwise(cells)):
-        for rule in rows[index + 1].rules:
-            edges = list(accumulate((cell.columns for cell in row), initial=0))
-            places = [place for place, left in enumerate(edges[:-1]) if left in rule]
-            titles = [row[place] for place in places if row[place].text]
-            lefts = accumulate((cell.columns for cell in below), initial=0)
-            under = [cell for cell, left in zip(below, lefts, strict=False) if left in rule and cell.text]
-            if len(titles) != 1 or (titles[0].columns, titles[0].rows) != (1, 1) or len(under) < 2:
-                continue
-            # Further down, a panel may have a header of its own.
-            is_header = index + 1 < depth or not (row[0].text or any(is_number(c.text) for c in (*row, *below)))
-            is_flush = rule.start in edges and (rule.stop in edges or rule.stop > edges[-1])
-            if is_header and is_flush and len(rule) < sum(cell.columns for cell in below):
-                row[places[0] : places[-1] + 1] = [evolve(titles[0], columns=len(rule))]
+        rules = rows[index + 1].rules
+        # Further down, a panel may have a header of its own.
+        if not rules or (index + 1 >= depth and (row[0].text or any(is_number(c.text) for c in (*row, *below)))):
+            continue
+        typed, under = ([cell for cell in line for _ in range(cell.columns)] for line in (row, below))
+        typed += (SourceCell("") for _ in range(len(under) - len(typed)))
+        fitted = list(typed)
+        for rule in rules:
+            part = slice(max(0, rule.start), rule.stop)
+            titles = [cell for cell, count in Counter(typed[part]).items() if cell.text and 2 * count >= cell.columns]
+            is_group = len({cell for cell in under[part] if cell.text}) > 1 and len(rule) < len(under)
+            # One rule may run on past a span that the author has counted out.
+            if is_group and len(titles) == 1 and titles[0].rows == 1 and (titles[0].columns == 1 or len(rules) > 1):
+                fitted[part] = titles * len(fitted[part])
+        row[:] = (evolve(cell, columns=len(list(run))) for cell, run in groupby(fitted))
 
 
 def _raise_centred_labels(rows: list[list[SourceCell]], rules: Sequence[int]) -> None:
