@@ -347,3 +347,20 @@ def test_a_centred_header_may_span_columns_that_repeat_a_name(page):
         page.text(x, 222, name, centred=True)
     found = cells(page.read())
     assert (found["First | Choice / Adj."], found["First | Difference / Raw"]) == (".481", ".224")
+
+
+def test_a_header_that_opens_with_a_hat_stays_whole(page):
+    body = [["Base", "0.61", "12.5"], ["Ours", "0.42", "19.3"]]
+    page.table(200, [[], ["Method", "Low", "High"]], body, xs=(76, 200, 260))
+    page.text(205.3, 219.3, "ˆ")
+    page.text(page.text(205, 222, "k", font="Times-Italic") + 3.5, 222, "recovered again")
+    assert cells(page.read())["Ours | k̂ recovered again / Low"] == "0.42"
+
+
+def test_measured_settings_that_each_group_repeats_are_headers(page):
+    settings = ["201.6", "216.6", "237.2"]
+    values = ["3.5", "4.9", "6.2", "2.2", "2.7", "3.8"]
+    body = [["Momentum", *settings, *settings], *([name, *values] for name in "ABC")]
+    page.table(200, [["", "", "CX", "", "", "ABS"]], body, xs=(76, 150, 190, 230, 280, 320, 360))
+    page.rule(244)
+    assert cells(page.read())["B | ABS / 216.6"] == "2.7"

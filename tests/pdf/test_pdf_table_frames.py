@@ -342,3 +342,22 @@ def test_rules_that_leave_out_the_labels_of_rows_with_standard_errors(page):
 def test_a_first_column_with_stars_holds_results(page):
     page.table(200, [["Base", "Full"]], [["0.61**", "0.58"], ["0.92", "0.47**"], ["1.35***", "1.29"]], xs=(76, 200))
     assert "1.35***" in [cell.text for cell in tables(page.read())[0].cells]
+
+
+def test_short_labels_that_lie_outside_narrow_rules(page):
+    page.text(72, 200, "Table 1: Genes.")
+    page.rows(222, [["Gene", "Loss", "Time"]], xs=(104, 200, 270))
+    names = ["HIST1H3KLONG", "HIST1H2BJLONG", "TNF", "C1Q"]
+    page.rows(242, [[name, f"0.{n}1", "12.5"] for n, name in enumerate(names, 1)])
+    for y in (210, 228, 292):
+        page.rule(y, 100, 300)
+    assert cells(page.read())["TNF | Loss"] == "0.31"
+
+
+def test_a_label_that_is_only_a_wide_space_from_its_first_value(page):
+    page.table(200, [["", "Small", "Large"]], [[""], [""], [""]], xs=(76, 100, 160))
+    for index, name in enumerate(("TPR", "FPR", "ACC")):
+        end = page.text(76, 240 + 14 * index, name)
+        page.text(end + 5, 240 + 14 * index, f"0.6{index}402")
+        page.text(160, 240 + 14 * index, "0.81416")
+    assert cells(page.read())["FPR | Small"] == "0.61402"

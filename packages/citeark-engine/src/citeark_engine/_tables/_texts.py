@@ -11,6 +11,7 @@ UNDERLINED = {"<": "≤", ">": "≥", "+": "±"}
 """What authors mean by these signs when they underline them."""
 _SCRIPT = re.compile(r"[\^_]\{[^}]*\}")
 _STACK = r"(?<=[^\W\d]|\})(?!(?<=[Rr])\^\{2\})(\^\{[^{}]*\})(_\{[^{}]*\})"
+_GROUPED_DECIMALS = r"[.,](?:[0-9]{3}[\u2009\u202f])+[0-9]{1,4}(?![0-9]|\.[0-9])"
 _NUMBER_START = re.compile(r"[(\[{]? ?[<>≤≥≈~∼±=$€£↑↓⩽⩾]{0,2} ?[-+−–‐‑‒—\ufffd]? ?[.,·]?\d").match
 _USUAL = re.compile(r"\(?[-−]?\d+(?:[.,]\d+)?%?\)?(?: [(±] ?\d+(?:[.,]\d+)?%?\)?)?").fullmatch
 """Most values, which need no closer look."""
@@ -59,6 +60,11 @@ def holds_numbers(texts: list[str]) -> bool:
 def lowered_first(text: str) -> str:
     """A symbol's stacked scripts in MathML's order, whichever was typed or drawn first. R² is one name."""
     return re.sub(_STACK, r"\2\1", text) if "}_{" in text else text
+
+
+def with_decimals_whole(text: str) -> str:
+    """Thin spaces may set the decimals in threes, as siunitx does from five on: `0.000 12` is one number."""
+    return re.sub(_GROUPED_DECIMALS, lambda number: "".join(number[0].split()), text)
 
 
 def are_bins(texts: list[str]) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from citeark_engine._document import UNREADABLE
-from citeark_engine._tables._texts import lowered_first
+from citeark_engine._tables._texts import lowered_first, with_decimals_whole
 
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\xad\u200b\u2060-\u2064\ufeff]")
 # A thin or no-break space between digits separates thousands, which a plain space does not say.
@@ -22,6 +22,7 @@ def one_line(text: str) -> str:
     text = _PADDING.sub("", text) if "\x0e" in text else text
     text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺]+", lambda run: raised(run[0].translate(_SUPERSCRIPTS)), text)
     text = _SEAM_OF_EXPONENT.sub(lambda pieces: pieces[0].replace("}^{", ""), text) if "}^{" in text else text
+    text = text if text.isascii() else with_decimals_whole(text)
     return lowered_first(_SPACES.sub(" ", _PRIVATE_USE.sub(UNREADABLE, _INVISIBLE.sub("", text))).strip())
 
 

@@ -5,7 +5,7 @@ import unicodedata
 from bisect import bisect_left
 from operator import attrgetter
 
-from citeark_engine._tables._texts import lowered_first
+from citeark_engine._tables._texts import lowered_first, with_decimals_whole
 
 from .shapes import UNREADABLE, Run, Word
 
@@ -16,8 +16,9 @@ _ACCENTS = dict(
     zip("˛´`¨ˆ˜¸ˇ˘˚¯˙˝", "\u0328\u0301\u0300\u0308\u0302\u0303\u0327\u030c\u0306\u030a\u0304\u0307\u030b", strict=True)
 )
 _ACCENTED = f"([{''.join(_ACCENTS)}])([A-Za-zıα-ω])"
+_RAISED_ACCENT = r"\^\{([ˆ˜¯˙])\}"
 # In a formula the accent may come after its letter, and is raised over a capital.
-_ACCENT_AFTER = r"([A-Za-zα-ω])(?:([ˆ˜¯])(?![A-Za-zıα-ω])|\^\{([ˆ˜¯])\})"
+_ACCENT_AFTER = rf"([A-Za-zα-ω])(?:([ˆ˜¯˙])(?![A-Za-zıα-ω])|{_RAISED_ACCENT})"
 # The grave is also a plain character, which opens a quotation or code that something closes.
 _GRAVE = r"(`)([AEIOUaeiou])(?![^`]*[`'’](?!\w))"
 # Some fonts name their small capitals S and I after the long s and the dotless i, which share those capitals.
@@ -56,12 +57,17 @@ def _chain(pieces: list[Word]) -> list[_Chain]:
             if _continues(chain, piece, gap):
                 chain.pieces.append(piece)
                 chain.x1 = max(chain.x1, piece.x1)
-                if piece.size > 1.1 * main.size or (piece.size >= main.size and not main.text[0].isalnum()):
+                if piece.size > 1.1 * main.size or (piece.size >= main.size and _is_sign(main.text)):
                     chain.main = piece
                 continue
         chain = _Chain(piece, len(chains))
         chains.append(chain)
     return chains
+
+
+def _is_sign(text: str) -> bool:
+    """Such may stand off the line. Unicode counts the hat of a formula among the letters."""
+    return not text[0].isalnum() or text in _ACCENTS
 
 
 def _continues(chain: _Chain, piece: Word, gap: float) -> bool:
@@ -160,7 +166,7 @@ def _spell(chain: _Chain) -> list[Word]:
                 word = Word(f"{mark}{{{piece.text}}}", piece.x0, piece.x1, base, size, piece.font, True)
                 words.append(word)
         elif word is None or gap > _least_space(piece, open_mark) * size:
-            if word and gap < space and word.text[-1].isdigit() and _DIGIT_GROUP(piece.text):
+            if word and gap < space and word.text[-1].isdigit() and _is_next_group(piece.text, word.text):
                 word.text += f"\u2009{piece.text}"
             else:
                 if word and 0.15 * size < gap < 0.18 * size and word.text[-1] == "," and _DIGIT_GROUP(piece.text):
@@ -179,14 +185,21 @@ def _spell(chain: _Chain) -> list[Word]:
                 word.text = re.sub(_GRAVE, _compose, word.text)
         if not word.text.isascii():
             word.text = _THIN_SPACES.sub("\u2009", word.text).replace("^{◦}", "°").replace("^{∘}", "°")
+            if "\u2009" in word.text or "\u202f" in word.text:
+                word.text = with_decimals_whole(word.text)
             if not _ACCENTS.keys().isdisjoint(word.text):
                 word.text = re.sub(_ACCENT_AFTER, r"\2\3\1", word.text)
-                word.text = re.sub(_ACCENTED, _compose, word.text)
+                word.text = re.sub(_ACCENTED, _compose, re.sub(_RAISED_ACCENT, r"\1", word.text))
             if "ſ" in word.text or "ı" in word.text:
                 word.text = re.sub(_SMALL_CAPITAL, lambda match: match[0].upper(), word.text)
         if "}_{" in word.text:
             word.text = lowered_first(word.text)
     return _join_thousands(words, after_thin_comma) if after_thin_comma else words
+
+
+def _is_next_group(text: str, number: str) -> bool:
+    """Whether it opens with three more digits of the number, or with the last of its decimals."""
+    return bool(_DIGIT_GROUP(text)) or with_decimals_whole(f"{number}\u2009{text}").endswith(number[-1] + text)
 
 
 def _least_space(piece: Word, open_mark: str) -> float:

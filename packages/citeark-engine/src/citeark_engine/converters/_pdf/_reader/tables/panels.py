@@ -283,7 +283,7 @@ def _repeats_under(spanning: Line, line: Line) -> bool:
     groups = len(texts) // max(period, 1)
     cycles = period > 1 < groups and texts == texts[:period] * groups
     over = sum(phrase.x_overlap(line) > 0 for phrase in spanning.phrases)
-    return cycles and groups <= over <= groups + 1 and _names_columns(Line(line.phrases[-period:]))
+    return cycles and groups <= over <= groups + 1 and (period > 2 or _names_columns(Line(line.phrases[-period:])))
 
 
 def _lists_values(lines: list[Line], breaks: list[int]) -> bool:

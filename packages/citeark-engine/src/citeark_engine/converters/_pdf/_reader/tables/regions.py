@@ -160,7 +160,7 @@ class RegionFinder:
                 above = []
             elif not (above and self._is_under_caption(around([box, *above]))):
                 above = above[:1] if above and _spans_header(above[0], inside, box, is_open=box.y0 < top - 5) else []
-        box = around([box, *above, *below])
+        box = around([box, *above, *inside, *below])
         return around([box, *self._labels_beside(box, inside + below)])
 
     def _labels_beside(self, box: Rect, lines: list[Line]) -> list[Run]:
