@@ -2,6 +2,7 @@
 
 import pytest
 
+from citeark_cap.grading._printed import shows_value
 from citeark_engine._understand import inventory_of
 
 
@@ -55,3 +56,9 @@ def test_a_displayed_matrix(read, converter, opening, closing):
 def test_several_matrices_on_a_numbered_line(read):
     line = r"$$A = \begin{bmatrix} 0.5 & 0.2 \end{bmatrix}, \quad B = \begin{bmatrix} 1.5 \end{bmatrix} \tag{3.1}$$"
     assert values(read("markdown", f"It is\n\n{line}\n")) == ["0.5", "0.2", "1.5"]
+
+
+def test_a_value_with_unequal_errors_in_a_sentence(read):
+    text = r"The mass was $1.52^{+0.11}_{-0.09}$ and the rate $3.4_{-0.2}^{+0.3}\times10^{-3}$ in all."
+    numbers = inventory_of(read("latex", rf"\begin{{document}}{text}\end{{document}}")).measurements
+    assert [(number.value, shows_value(number)) for number in numbers] == [("1.52", True), ("3.4e-3", True)]

@@ -34,6 +34,10 @@ _BARE_POWER = re.compile(rf"(?!\^\{{\+|⁺)(?:{_RAISED})")
 _UNREADABLE_POWER = re.compile(
     rf"(?: ?[×x·*] ?10|(?<=10)(?<![0-9.,]10)) ?\^\{{[^{{}}]{{0,3}}{UNREADABLE}[^{{}}]{{0,3}}\}}"
 )
+# A PDF may draw the signs of the two errors before their digits.
+_UNEQUAL_ERRORS = re.compile(r" ?(?=\S*\{\+)(?=\S*\{[-−–])(?:[\^_]\{[-−–+]?[0-9.,]*\}){2,4}(?:\)(?= ?[×x·] ?10))?")
+# Their digits are not their value: a power that is no whole one, and an angle with its unit over the point.
+_UNREAD = r"10\^\{[-−–]?[0-9]*\.[0-9]+\}|[0-9]+\.(?:[°″]|''|\^\{[′'″]+\})[0-9]+"
 _CURRENCY = r"(?:\b[A-Z]{1,3})?\$|[€£¥₹₩₽]"
 _SIGN = re.compile(rf"([-−–—+]) ?({_CURRENCY})?$|({_CURRENCY}) ?$")
 _OPENS_A_VALUE = re.compile(r"(?:[=(\[<>≤≥~≈:;,]|\b(?:to|of|and|was|is|from)) ?$")
@@ -87,7 +91,7 @@ def _scanner(decimal_comma: bool, in_cell: bool) -> re.Pattern[str]:
     # A raised dot before a power of ten multiplies; elsewhere it is a decimal point.
     fraction = rf"(?!·10(?:\^|[⁻¹²³⁴-⁹]))(?:{point}|{spaced_point})[0-9]+"
     return re.compile(
-        rf"(?=[0-9.^_ICKc])(?:[\^_]\{{(?! ?(?:±|\([0-9]*[.,][0-9]))[^{{}}]*\}}|{CONFIDENCE_LEVEL}"
+        rf"(?=[0-9.^_ICKc])(?:[\^_]\{{(?! ?(?:±|\([0-9]*[.,][0-9]))[^{{}}]*\}}|{CONFIDENCE_LEVEL}|{_UNREAD}"
         rf"|(?P<number>(?:(?P<whole>{lakhs}|[1-9][0-9]{{0,2}}(?P<group>{group})[0-9]{{3}}(?:(?P=group)[0-9]{{3}})*(?![0-9])"
         rf"|[0-9]+)(?P<fraction>{fraction})?|(?<![\w.)\]%}}])(?P<bare>\.[0-9]+))(?:{UNREADABLE}[0-9]+)*))"
     )
@@ -106,6 +110,8 @@ def tokens_in(text: str, *, decimal_comma: bool, in_cell: bool) -> list[Token]:
         token = Token(
             match.start(), at, at, (digits.lstrip("0") or "0") + (f".{fraction[1:].lstrip()}" if fraction else "")
         )
+        if text[at : at + 2].lstrip()[:1] in ("^", "_") and (errors := _UNEQUAL_ERRORS.match(text, at)):
+            token.end = token.digits_end = errors.end()
         _read_exponent(text, token)
         token.unit, token.end = unit_at(text, token.digits_end)
         if token.unit is None and (ordinal := _ORDINAL.match(text, token.end)):
