@@ -55,3 +55,13 @@ def test_in_mathml(read):
     table = "".join(f"<mtr><mtd><mn>{a}</mn></mtd><mtd><mn>{b}</mn></mtd></mtr>" for a, b in rows)
     page = f"<p>{FILLER}</p><math display=block><mi>C</mi><mo>=</mo><mtable>{table}</mtable></math>"
     assert numbers(read("html", page)) == ["152", "113", "7", "1204"]
+
+
+def test_an_equation_number_that_is_typed_by_hand_is_no_entry(read):
+    formula = r"$$C = \begin{pmatrix} 152 & 113 \\ 7 & 241 \end{pmatrix} \qquad (12)$$"
+    assert numbers(read("markdown", formula)) == ["152", "113", "7", "241"]
+
+
+def test_a_choice_does_not_reach_past_a_heading(read):
+    text = "We set the prior to\n\n$$a = 0.52$$\n\n# Results\n\n$$b = 0.61$$"
+    assert numbers(read("markdown", text)) == ["0.52s", "0.61"]

@@ -488,6 +488,36 @@ def test_lists_with_tabs_are_no_tables(read):
     assert not any(block.table for lines in lists for block in read("word", docx(tabbed(*lines))).blocks)
 
 
+@pytest.mark.parametrize(
+    ("lines", "values"),
+    [
+        (["Moved away\t4", "Withdrew consent\t12", "Died\t31"], "4 12 31"),
+        (["Linear\t0.81\t0.77", "Forest\t0.95\t0.86", "Boost\t0.96\t0.87"], "0.81 0.77 0.95 0.86 0.96 0.87"),
+        (["Table 1. Counts", "Men\t120\t118", "Women\t97\t101"], "120 118 97 101"),
+        (["Site\t2019\t2020", "Leeds\t120\t118", "York\t97\t101"], "120 118 97 101"),
+        (["Fit\tA", "Ours\t0.81", "It gained 9.1%, and the times were:", "Time\tA", "Ours\t1.5"], "0.81 9.1 1.5"),
+    ],
+    ids=["counts that rise", "no header", "only a caption", "years are a header", "a sentence between"],
+)
+def test_lines_with_tabs_lose_no_number(read, lines, values):
+    found = inventory_of(read("word", docx(tabbed(*lines)))).measurements
+    assert sorted(number.value for number in found) == sorted(values.split())
+
+
+def test_a_caption_with_a_tab_parts_two_tables(read):
+    lines = "Table 1.\tFit", "Model\tA\tB", "Ours\t0.8\t0.7", "Table 2.\tTime", "Model\tC\tD", "Ours\t1.5\t2.5"
+    found = inventory_of(read("word", docx(tabbed(*lines)))).measurements
+    assert [(number.table, *number.column) for number in found][1:3] == [("Table 1", "B"), ("Table 2", "C")]
+
+
+def test_contents_that_word_made_need_no_heading(read):
+    lines = tabbed("Methods\t13", "Results\t27", "Discussion\t44")
+    linked = lines.replace("</w:pPr>", '</w:pPr><w:hyperlink w:anchor="_Toc1">').replace(
+        "</w:p>", "</w:hyperlink></w:p>"
+    )
+    assert stated(read("word", docx(linked))) == []
+
+
 def test_a_tab_parts_numbers_whatever_their_type(read):
     line = p("The counts were ", r("12", "<w:b/>"), "<w:r><w:tab/></w:r>", "345 in all.")
     assert stated(read("word", docx(line))) == ["12", "345"]
@@ -516,6 +546,7 @@ def test_a_matrix_of_counts_in_a_word_equation(read, runs):
     [
         ["eTable 5. Adverse events\t3", "eFigure 2. Flow of participants\t4", "eMethods 1. Sampling\t12"],
         ["Contents\tPage", "1\tHow we sampled\t3", "2\tFurther results\t7", "3\tThe protocol\t19"],
+        ["Table of contents", "Abstract\tii", "Methods\t13", "Results\t27", "Discussion\t44"],
     ],
 )
 def test_a_list_of_contents_reports_nothing(read, lines):

@@ -165,3 +165,14 @@ def test_a_caption_needs_no_mark_before_a_title_with_a_capital(page):
     page.text(72, 160, "Table 4 Summary of stream lengths by region")
     page.table(200, [["Region", "Length", "Share"]], [["North", "815", "0.4"], ["South", "335", "0.2"]], caption="")
     assert [table.label for table in tables(page.read())] == ["Table 4"]
+
+
+def test_a_sentence_about_a_panel_is_no_caption(page):
+    page.text(72, 160, "Table 4 Panel A shows that streams are longer in the north.")
+    assert page.read().gaps == ()
+
+
+def test_a_first_row_of_results_does_not_number_the_columns(page):
+    body = [["Forest", "0.95", "0.86"], ["Boost", "0.96", "0.87"], ["Ridge", "0.71", "0.66"]]
+    page.table(200, [["Linear", "0.81", "0.77"]], body, caption="")
+    assert not any("0.81" in cell.column for table in tables(page.read()) for cell in table.cells)

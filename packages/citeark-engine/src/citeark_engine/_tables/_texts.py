@@ -11,7 +11,8 @@ UNDERLINED = {"<": "≤", ">": "≥", "+": "±"}
 """What authors mean by these signs when they underline them."""
 _SCRIPT = re.compile(r"[\^_]\{[^}]*\}")
 _STACK = r"(?<=[^\W\d]|\})(?!(?<=[Rr])\^\{2\})(\^\{[^{}]*\})(_\{[^{}]*\})"
-_GROUPED_DECIMALS = r"[.,](?:[0-9]{3}[\u2009\u202f])+[0-9]{1,4}(?![0-9]|\.[0-9])"
+# A thin space also stands before a power of ten, and before a unit such as 1/s.
+_GROUPED_DECIMALS = r"[.,](?:[0-9]{3}[\u2009\u202f])+(?!10\^\{[-−–+]?[0-9]|1/)[0-9]{1,4}(?![0-9]|\.[0-9])"
 _NUMBER_START = re.compile(r"[(\[{]? ?[<>≤≥≈~∼±=$€£↑↓⩽⩾]{0,2} ?[-+−–‐‑‒—\ufffd]? ?[.,·]?\d").match
 _USUAL = re.compile(r"\(?[-−]?\d+(?:[.,]\d+)?%?\)?(?: [(±] ?\d+(?:[.,]\d+)?%?\)?)?").fullmatch
 """Most values, which need no closer look."""
@@ -65,6 +66,16 @@ def lowered_first(text: str) -> str:
 def with_decimals_whole(text: str) -> str:
     """Thin spaces may set the decimals in threes, as siunitx does from five on: `0.000 12` is one number."""
     return re.sub(_GROUPED_DECIMALS, lambda number: "".join(number[0].split()), text)
+
+
+def is_row_like(first: list[str], second: list[str]) -> bool:
+    """Whether a table's first row is data like the next: a label, and as many decimals in numbers that do not count."""
+    if len(first) != len(second) or not first[0] or not all(map(is_plain_number, first[1:])):
+        return False
+    counts = [int(text) for text in first[1:] if text.isdecimal() and len(text) < 5]
+    if len(counts) == len(first) - 1 and (min(counts, default=0) > 1900 or counts == [*range(1, len(first))]):
+        return False  # Years, or models.
+    return all(len(a.partition(".")[2]) == len(b.partition(".")[2]) for a, b in zip(first[1:], second[1:], strict=True))
 
 
 def are_bins(texts: list[str]) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from citeark_engine._document import UNREADABLE
 from citeark_engine._numbers import PrintedNumber, read_numbers, regular
+from citeark_engine._tables._texts import with_decimals_whole
 from citeark_engine._understand._sentences import sentence_spans
 from citeark_engine._understand._settings import leads_to_a_choice
 
@@ -14,7 +15,7 @@ _TEX_LAYOUT = re.compile(
     r"\\(?:begin ?\{array\} ?|begin ?|end ?)\{[\w*|]+\}(?:\{[lcr| ]+\}|\[[lcr]\])?|\\\\(?: ?\[[0-9.]+[a-z]{2}\])?"
     r"|\\(?:left|right|q?quad|hline|[,;])|[&\n]|\\(?:tag|label)\{[^{}]*\}"
 )
-_TEX_SEPARATOR = re.compile(r"(?<=[0-9])(?:\\,(?=[0-9]{3}(?![0-9]))|\{(,)\}(?=[0-9]))")
+_TEX_SEPARATOR = re.compile(r"(?<=[0-9])(?:\\,|\{(,)\})(?=[0-9])")
 _NEXT_NAME = re.compile(r"(?<=[)\] \u239b-\u23ad])[,;]\s+[^\s\d]\S* *$")
 _EQUATION_NUMBER = re.compile(r"(?<= )\((?:[A-Z]\.?)?[0-9]{1,3}(?:\.[0-9]+)?[a-z]?\)$")
 _LONE_UNREADABLE = re.compile(rf"(?<!\S){UNREADABLE}(?!\S)(?! \.?[0-9])")
@@ -25,19 +26,21 @@ _NAMES_COUNTS = re.compile(r"(?i)\b(?:confusion|contingency|count(?:s|ed)?|frequ
 
 
 def with_whole_numbers(formula: str) -> str:
-    r"""TeX's `1\,204` and `1{,}204` as they are printed."""
-    return _TEX_SEPARATOR.sub(lambda separator: separator[1] or "\u2009", formula)
+    r"""TeX's `1\,204`, `1{,}204` and `0.000\,12` as they are printed."""
+    return with_decimals_whole(_TEX_SEPARATOR.sub(lambda separator: separator[1] or "\u2009", formula))
 
 
 def displayed_numbers(formula: str, lead_in: str, decimal_comma: bool) -> Iterator[tuple[PrintedNumber, bool]]:
     """Each with whether it is a setting. `lead_in` is the paragraph before the formula."""
     shown = _TEX_LAYOUT.sub(_blank, formula)
+    if "\\end" in formula or _TALL_BRACKET.search(formula):  # After a lone value, a bracket holds its error.
+        shown = _EQUATION_NUMBER.sub("", shown.rstrip())
+    sentence = "".join(lead_in[a:b] for a, b in sentence_spans(lead_in)[-1:])
     start = 0
     for index, side in enumerate(shown.split("=")):
         # Several may stand on one line, each after a comma and its name.
         entries = _NEXT_NAME.sub("", side)
         if (index or "=" not in shown) and ONLY_NUMBERS.fullmatch(entries):
-            sentence = "".join(lead_in[a:b] for a, b in sentence_spans(lead_in)[-1:])
             yield from _entries(" " * start + entries, sentence, decimal_comma)
         start += len(side) + 1
 
@@ -47,8 +50,7 @@ def _blank(markup: re.Match[str]) -> str:
 
 
 def _entries(text: str, sentence: str, decimal_comma: bool) -> Iterator[tuple[PrintedNumber, bool]]:
-    if _TALL_BRACKET.search(text):
-        text = _TALL_BRACKET.sub(" ", _EQUATION_NUMBER.sub("", text))
+    text = _TALL_BRACKET.sub(" ", text)
     text, gaps = _BETWEEN_ENTRIES.subn(";", _LONE_UNREADABLE.sub(" ", text))
     numbers = read_numbers(regular(text), decimal_comma=decimal_comma, in_cell=False)
     # A fraction or a binomial coefficient has two numbers, and a list has commas.

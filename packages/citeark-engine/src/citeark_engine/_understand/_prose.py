@@ -57,6 +57,7 @@ def read_prose(document: Document, *, decimal_comma: bool) -> list[Measurement]:
     }
     for index, (block, section) in enumerate(with_sections(document)):
         if block.kind == "heading":
+            lead_in = ""
             heading = heading_of(block)
             in_back_matter = opens_back_matter(heading)
             if methods_level is None or block.level <= methods_level or closes_methods(heading):

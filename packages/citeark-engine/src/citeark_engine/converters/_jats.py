@@ -29,7 +29,7 @@ class JatsConverter:
 
     @property
     def identity(self) -> str:
-        return "jats/10"
+        return "jats/11"
 
     def convert(self, paper: Path, *, images: Path | None, monitor: Monitor) -> Document:
         monitor.raise_if_cancelled()

@@ -41,7 +41,7 @@ class MarkdownConverter:
 
     @property
     def identity(self) -> str:
-        return "markdown/10"
+        return "markdown/11"
 
     def convert(self, paper: Path, *, images: Path | None, monitor: Monitor) -> Document:
         monitor.raise_if_cancelled()
@@ -89,7 +89,7 @@ def _prepare(text: str, gaps: list[Gap]) -> str:
         gaps.append(Gap(kind="table_not_found", message=message))
     text = re.sub(
         # Pandoc leaves a displayed matrix within its sentence's line. Beside a `|` it is in a table.
-        r"^[ \t]*\$\$([^$]+)\$\$[ \t]*$|(?<!\| )(?<!\|)\$\$([^$]*\\begin[^$]+)\$\$(?![^\n]*\|)[ \t]*",
+        r"^[ \t]*\$\$([^$]+)\$\$[ \t]*$|(?<!\| )(?<!\|)\$\$(?=[^$]*\\begin)([^$]+)\$\$(?![^\n]*\|)[ \t]*",
         lambda match: f"\n<pre class=math>{escape(' '.join((match[1] or match[2]).split()))}</pre>\n",
         text,
         flags=re.M,

@@ -37,7 +37,7 @@ class HtmlConverter:
 
     @property
     def identity(self) -> str:
-        return "html/10"
+        return "html/11"
 
     def convert(self, paper: Path, *, images: Path | None, monitor: Monitor) -> Document:
         monitor.raise_if_cancelled()

@@ -27,7 +27,7 @@ class LatexConverter:
 
     @property
     def identity(self) -> str:
-        return "latex/10"
+        return "latex/11"
 
     def convert(self, paper: Path, *, images: Path | None, monitor: Monitor) -> Document:
         with tempfile.TemporaryDirectory() as scratch:

@@ -45,7 +45,7 @@ class WordConverter:
 
     @property
     def identity(self) -> str:
-        return "word/10"
+        return "word/11"
 
     def convert(self, paper: Path, *, images: Path | None, monitor: Monitor) -> Document:
         monitor.raise_if_cancelled()

@@ -48,6 +48,11 @@ def _is_titled(match: re.Match[str]) -> bool:
     return match[0][0].isupper() and match["rest"][:2] in (". ", ": ", "| ") and match["rest"].count(" ") > 1
 
 
+def _opens_a_title(rest: str) -> bool:
+    """A sentence may also go on with a capital, to name a part of the table: `Table 2 Panel A shows`."""
+    return rest[:2].istitle() and not re.match(r"\w+ \(?[A-Z0-9]\)?,? [a-z]", rest)
+
+
 def _label_of(run: Run, sheet: Sheet) -> re.Match[str] | None:
     """A paper's only table or figure may have no number. A mark or its type then sets the word off from the title."""
     match = None if run.sideways else _LABEL.match(run.text)
@@ -81,7 +86,7 @@ def find_captions(sheet: Sheet, body: Body) -> list[Caption]:
         name = (match["table"] or "Figure").replace(" ", "")
         name = "Table" if name.lower() == "tab." else name.capitalize() if name.isupper() else name
         label = f"{match['prefix'] or ''}{name} {number}".strip()
-        certain = (marked or (styled and rest[0] != "(") or rest[:2].istitle()) and bool(
+        certain = (marked or (styled and rest[0] != "(") or _opens_a_title(rest)) and bool(
             number or (styled and _is_titled(match))
         )
         if captions and _translates(captions[-1], label, run):

@@ -2,7 +2,7 @@
 
 import re
 
-from citeark_engine._tables._texts import is_number, is_plain_number
+from citeark_engine._tables._texts import is_number, is_plain_number, is_row_like
 
 from ..captions import Caption
 from ..shapes import UNREADABLE, Rect, Sheet
@@ -52,6 +52,9 @@ def _numbers_its_columns(grid: Grid) -> bool:
     """Whether its rows have names, and its columns each a number of their own, as models and years do."""
     headers = [tuple(header) for index, header in enumerate(grid.headers) if index not in grid.labels]
     names = sum(sum(map(str.isalpha, "".join(row.labels.values()))) > 2 for row in grid.rows)
+    first = [" ".join(header) for header in grid.headers]
+    if is_row_like(first, ["".join(column.texts[:1]) for column in grid.columns]):
+        return False
     return all(headers) and len(set(headers)) == len(headers) > 1 and names > max(2, len(grid.rows) / 2)
 
 
