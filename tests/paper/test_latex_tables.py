@@ -154,6 +154,10 @@ CELLS = {
         ),
         {"A | a": "−1.5 ± 0.1", "A | b": "7 ± 2", "A | c": "1.26", "A | d": "4%"},
     ),
+    "a column whose box is printed after all": (
+        tabular(r"l>{\setbox0=\hbox\bgroup}c<{\egroup\box0}", GRID),
+        {"A | n": "1"},
+    ),
     "a column type that names itself": (r"\newcolumntype{X}{XX}" + tabular("lX", GRID), {"A | n": "1"}),
     "indents inside boxes, and of two depths": (
         tabular(

@@ -219,6 +219,7 @@ SPLITS = table(["", "Dev", "Test"], ["Forest", "82.14", "80.37"], ["Linear", "71
         ("Forest scores 71.45, while Linear scores 82.14.", ["swapped_cells"]),
         ("Scores are 71.45 for Forest and 82.14 for Linear.", ["swapped_cells"]),
         ("Scores are 82.14 for Forest and 71.45 for Linear.", []),
+        ("Forest and Linear score between 71.45 and 82.14.", []),
         ("Forest lifts the 71.45 of Linear to 82.14.", []),
         ("Forest and Linear score 82.14 and 71.45.", []),
         ("Forest does better than Linear (71.45 and 82.14).", []),

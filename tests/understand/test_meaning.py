@@ -169,3 +169,8 @@ def test_the_pages_in_a_supplement_s_contents_are_no_results():
     captions = ["eTable 5. Adverse events in 240 adults 3", "Figure 3. The mean age was 54"]
     found = numbers(contents, *(paragraph(text, kind="caption") for text in captions))
     assert [number.value for number in found] == ["240", "54"]
+
+
+def test_a_decimal_beside_the_name_of_a_table_is_no_page():
+    replicated = table(["", ""], ["Table 2: Main effect", "0.52"], ["Figure 3. Slope", "1.25"])
+    assert [number.value for number in numbers(replicated)] == ["0.52", "1.25"]

@@ -35,7 +35,9 @@ _UNREADABLE_POWER = re.compile(
     rf"(?: ?[×x·*] ?10|(?<=10)(?<![0-9.,]10)) ?\^\{{[^{{}}]{{0,3}}{UNREADABLE}[^{{}}]{{0,3}}\}}"
 )
 # A PDF may draw the signs of the two errors before their digits.
-_UNEQUAL_ERRORS = re.compile(r" ?(?=\S*\{\+)(?=\S*\{[-−–])(?:[\^_]\{[-−–+]?[0-9.,]*\}){2,4}(?:\)(?= ?[×x·] ?10))?")
+_UNEQUAL_ERRORS = re.compile(
+    r" ?(?=\S{0,60}\{\+)(?=\S{0,60}\{[-−–])(?:[\^_]\{[-−–+]?[0-9.,]*\}){2,4}(?:\)(?= ?[×x·] ?10))?"
+)
 # Their digits are not their value: a power that is no whole one, and an angle with its unit over the point.
 _UNREAD = r"10\^\{[-−–]?[0-9]*\.[0-9]+\}|[0-9]+\.(?:[°″]|''|\^\{[′'″]+\})[0-9]+"
 _CURRENCY = r"(?:\b[A-Z]{1,3})?\$|[€£¥₹₩₽]"

@@ -148,7 +148,7 @@ def _gives_unit(cell: Cell) -> bool:
 def _is_no_result(cell: Cell, *, is_among_amounts: bool) -> bool:
     """Among amounts, as under `Person years` or `Wet season`, 1987 is one too."""
     column = _header(cell.column[-1])[0].rstrip("*†‡§ ") if cell.column else ""
-    is_page = column.lower() in ("", "page") and bool(cell.row) and names_a_part(cell.row[-1])
+    is_page = column.lower() in ("", "page") and "." not in cell.text and any(map(names_a_part, cell.row[-1:]))
     if is_page or _NAMES_NO_RESULT.fullmatch(column):
         return column[:3].lower() != "ref" or bool(_CITATIONS.fullmatch(cell.text))
     if _DATE_HEADER.fullmatch(column):

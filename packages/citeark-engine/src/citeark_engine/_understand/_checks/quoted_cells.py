@@ -12,7 +12,7 @@ from citeark_engine._understand._measurements import DOUBTFUL_HEADER_FLAG
 _AND = re.compile(r"[^,;]{0,24}?,? and ")
 _NEXT_CLAUSE = re.compile(r"(?:[,;]| ?,? (?:and|but|while|whereas))(?: [\w-]+){0,3} ")
 _OWNED_BY = re.compile(r" (?:for|in|with|on)(?: the)? ")
-_COMPARES = re.compile(r"(?i)\b(?:than|compared|versus|vs|from|against|over|instead)\b")
+_COMPARES = re.compile(r"(?i)\b(?:than|compared|versus|vs|from|against|over|instead|between(?= [-−]?[.\d]))\b")
 _REMARK = re.compile(r" ?[(\[].*|,.*")
 
 

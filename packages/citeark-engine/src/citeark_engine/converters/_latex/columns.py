@@ -12,6 +12,7 @@ from citeark_engine.converters._latex.syntax import Cursor, Group, Node, source_
 HIDDEN: list[Node] = [">", Group([r"\setbox"]), "c"]
 """A column that is set in a box, which is never printed."""
 _MOST_STEPS = 5000
+_PRINTS_A_BOX = re.compile(r"\\(?:un[hv]|use)?(?:box|copy)(?![a-zA-Z])").search
 
 
 @frozen
@@ -58,7 +59,9 @@ def read_columns(spec: Sequence[Node], printer: Printer) -> list[Column]:
                 before=_sign(code) + column.before,
             )
         elif node == "<" and columns:
-            columns[-1] = evolve(columns[-1], after=columns[-1].after + _sign(cursor.arguments("m")[0]))
+            (code,) = cursor.arguments("m")
+            is_hidden = columns[-1].is_hidden and not _PRINTS_A_BOX(source_of(code))
+            columns[-1] = evolve(columns[-1], after=columns[-1].after + _sign(code), is_hidden=is_hidden)
         elif node.isalpha():
             columns.append(_of_letter(node, cursor, column))
             column = Column()
