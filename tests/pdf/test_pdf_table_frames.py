@@ -361,3 +361,10 @@ def test_a_label_that_is_only_a_wide_space_from_its_first_value(page):
         page.text(end + 5, 240 + 14 * index, f"0.6{index}402")
         page.text(160, 240 + 14 * index, "0.81416")
     assert cells(page.read())["FPR | Small"] == "0.61402"
+
+
+def test_a_version_stays_with_its_name_over_a_wide_space(page):
+    page.table(200, [["Model", "Loss"]], [["", "0.61"], ["", "0.42"], ["", "0.58"]])
+    for index, (name, version) in enumerate([("Llama", "3.1"), ("Gemma", "2.0"), ("Qwen", "2.5")]):
+        page.text(page.text(76, 240 + 14 * index, name) + 5, 240 + 14 * index, version)
+    assert cells(page.read()) == {"Llama 3.1 | Loss": "0.61", "Gemma 2.0 | Loss": "0.42", "Qwen 2.5 | Loss": "0.58"}

@@ -129,7 +129,8 @@ def _phrases(run: Run, walls: list[float]) -> list[Run]:
             lettered = before is run.words[0] and _LETTER(before.text) and word.text[0].isupper()
             is_apart = not typewritten and not lettered
         elif gap > 0.45 * run.size and word is run.words[1] and not run.prose:
-            is_apart = before.text[-1].isalpha() and bool(_DECIMAL(word.text)) and not word.font.mono
+            # A version, as in "Llama 3.1", has fewer decimals than a result.
+            is_apart = before.text[-1].isalpha() and bool(_DECIMAL(word.text[:-1])) and not word.font.mono
         walled = walls and any(before.x1 - 1 < x < word.x0 + 1 for x in walls)
         if walled or is_apart or (not before.text[-1].isalpha() and _are_two_values(groups[-1], word, gap)):
             groups.append([])
