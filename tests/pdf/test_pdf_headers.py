@@ -364,3 +364,10 @@ def test_measured_settings_that_each_group_repeats_are_headers(page):
     page.table(200, [["", "", "CX", "", "", "ABS"]], body, xs=(76, 150, 190, 230, 280, 320, 360))
     page.rule(244)
     assert cells(page.read())["B | ABS / 216.6"] == "2.7"
+
+
+def test_a_column_before_the_first_group_belongs_to_none(page):
+    head = [["", "", "Soil iron", "", "Soil zinc", "", "Soil lead"], ["", "df", *"FPFPFP"]]
+    body = [[name, "1", "1.342", "0.257", "6.729", "0.015", "2.284", "0.142"] for name in ("Height", "Fire")]
+    page.table(200, head, body, xs=(76, 153, 178, 224, 270, 316, 363, 409), right=450)
+    assert cells(page.read())["Fire | df"] == "1"

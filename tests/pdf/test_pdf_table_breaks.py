@@ -126,3 +126,33 @@ def test_a_page_that_opens_by_numbering_its_columns_has_a_header_of_its_own(page
     head = [["", "(1)", "(2)"], ["", "Income", "Wealth"]]
     page.table(60, head, [["Age", "0.77", "14.1"], ["Tenure", "0.58", "21.9"]], caption="")
     assert cells(page.read())["Tenure | (2) Wealth"] == "21.9"
+
+
+def test_a_part_whose_titles_and_labels_do_not_overlap(page):
+    start(page, [["All of the children", "0.61", "12.5"], ["            Young", "0.42", "19.3"]])
+    rest = [["Sex"], ["            Male", "0.77", "14.1"], ["            Female", "0.58", "21.9"]]
+    page.rows(70, [*rest, ["Site"], ["            Urban", "0.29", "17.4"], ["            Rural", "0.35", "11.8"]])
+    assert cells(page.read())["Sex / Female | Time"] == "21.9"
+
+
+def test_a_padded_header_that_comes_again_is_no_running_head(page):
+    for index in range(3):
+        top = 60 if index else 640
+        page.rule(top)
+        page.text(200, top + 15, "Mean")
+        page.rows(top + 32, [["Group", "loss", "Time"]])
+        page.rule(top + 42)
+        page.rows(top + 58, [[f"{name}{'abc'[index]}", "0.61", "12.5"] for name in ("Base", "Wide", "Deep")])
+        page.rule(top + 94)
+        page.next_page()
+    for _ in range(4):
+        page.prose(200)
+        page.next_page()
+    assert cells(page.read())["Deepc | Mean loss"] == "0.61"
+
+
+def test_the_ticks_of_a_figure_do_not_carry_a_table_on(page):
+    start(page, [["Base", "0.61", "12.5"], ["Ours", "0.42", "19.3"]])
+    page.rows(200, [["0", "1", "2"]])
+    page.text(72, 230, "Figure 1: Effects by group.")
+    assert len(cells(page.read())) == 4

@@ -368,3 +368,17 @@ def test_a_version_stays_with_its_name_over_a_wide_space(page):
     for index, (name, version) in enumerate([("Llama", "3.1"), ("Gemma", "2.0"), ("Qwen", "2.5")]):
         page.text(page.text(76, 240 + 14 * index, name) + 5, 240 + 14 * index, version)
     assert cells(page.read()) == {"Llama 3.1 | Loss": "0.61", "Gemma 2.0 | Loss": "0.42", "Qwen 2.5 | Loss": "0.58"}
+
+
+def test_the_last_label_of_an_open_table_keeps_its_second_line(page):
+    page.text(72, 200, "Table 1: Maps.")
+    page.rows(222, [["Map", "Loss", "Time"], ["Base", "0.61", "12.5"], ["Wide", "0.77", "14.1"]])
+    page.lines(76, 264, ["Binding of", "Flumazenil"])
+    page.rows(264, [["", "0.42", "19.3"]])
+    assert cells(page.read())["Binding of Flumazenil | Time"] == "19.3"
+
+
+def test_a_ruled_table_with_no_caption_may_name_its_rows_by_settings(page):
+    body = [[f"weight = {n}", f"0.{n}1", f"0.{n}7"] for n in range(2, 8)]
+    page.table(200, [["Treatment", "Median", "Spread"]], body, caption="")
+    assert cells(page.read())["weight = 4 | Spread"] == "0.47"

@@ -33,7 +33,8 @@ def take_margins(sheets: list[Sheet]) -> None:
                     break
                 # Under the running head, a line that few pages have is the header of tables that are alike.
                 rare = depth > 0 and len(repeats) < 0.2 * sheets[-1].page and lines is sides[0]
-                if not alone and (rare or _is_framed(line[0], sheet, reach=45 if depth else 16)):
+                reach = 45 if depth or len(repeats) < 0.4 * sheets[-1].page else 16
+                if not alone and (rare or _is_framed(line[0], sheet, reach=reach)):
                     break
                 sheet.margins += line
         sheet.take(sheet.margins)

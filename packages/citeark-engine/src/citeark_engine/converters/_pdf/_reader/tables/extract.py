@@ -139,6 +139,7 @@ class TableReader:
             last
             and carries_on
             and (caption or header or _goes_on(last.grids[-1], grids[0], region))
+            and not (len(region.lines) == 1 and not caption and by_figure(region, captions, sheet))
             and not (sibling and last.sheet is not sheet)
         ):
             table.label, table.caption = last.label, last.caption

@@ -164,9 +164,10 @@ class Grid:
         for shift in (0, self.columns[0].x0 - columns[0].x0, self.columns[-1].x1 - columns[-1].x1):
             moved = [Rect(column.x0 + shift, 0, column.x1 + shift, 0) for column in columns]
             found = [max(range(len(self.columns)), key=lambda i: self.columns[i].x_overlap(m)) for m in moved]
-            if len(set(found)) == len(found) > 1 and all(
-                self.columns[i].x_overlap(m) > 0 for i, m in zip(found, moved, strict=True)
-            ):
+            # Titles and the labels under them may be one column on one page, and two on the next.
+            values = [index for index in found if index not in self.labels]
+            are_apart = len(set(values)) == len(values) and len(set(found)) > 1
+            if are_apart and all(self.columns[i].x_overlap(m) > 0 for i, m in zip(found, moved, strict=True)):
                 return found
         return None
 

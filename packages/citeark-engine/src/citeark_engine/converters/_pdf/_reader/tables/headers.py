@@ -156,6 +156,7 @@ class HeaderReader:
         """Where the same headers come round once under each of the row's, each spans its round, centred or not."""
         named = [i for i, column in enumerate(self._columns) if i and column.numeric and self._stacks[i]]
         phrases = [phrase for phrase in row if named and phrase.x1 > self._extents[named[0]].x0]
+        named = named[len(named) % max(len(phrases), 1) :]  # Some columns may come before the first round.
         names = [[phrase.text for phrase, _ in self._stacks[index]] for index in named]
         width = len(named) // max(len(phrases), 1)
         if min(len(phrases), width) < 2 or names != names[:width] * len(phrases) or named[-1] - named[0] >= len(named):

@@ -69,7 +69,9 @@ def stands_alone(region: Region, grids: list[Grid], *, least: int) -> bool:
     filled = len(texts) > 0.5 * len(grid.rows) * (len(grid.columns) - len(grid.labels))
     # The items of a list, as of references, are numbered with a full stop.
     numeric = sum(is_number(text) and text[-1] != "." for text in texts) > 0.4 * len(texts)
-    numeric = numeric or any(map(_holds_measures, grid.columns))
+    is_measured = any(map(_holds_measures, grid.columns))
+    numeric = numeric or is_measured
+    formula = formula and not (is_measured and region.ruled)
     named = sum(any(map(str.isalpha, "".join(header))) for header in grid.headers) >= 0.5 * len(grid.headers)
     mathematical = sum(word.font.math for word in words) > 0.25 * len(words)
     formula = formula or (

@@ -401,7 +401,9 @@ def _wraps(line: Line, last: Rect, kept: list[Line]) -> bool:
     row = next((other for other in reversed(kept) if len(other.phrases) > 1), kept[-1])
     under = [phrase for phrase in row.phrases if phrase.x_overlap(line) > 0]
     close = line.y0 - last.y1 < 0.4 * line.size and abs(line.size - row.size) < 0.3
-    return close and len(under) == 1 and (under[0] is not row.phrases[0] or reads_on(line.phrases[0].text))
+    # A label's last line is drawn before the row's values, and a note after them.
+    is_label = reads_on(line.phrases[0].text) or row.phrases[0].order < line.phrases[0].order < row.phrases[-1].order
+    return close and len(under) == 1 and (under[0] is not row.phrases[0] or is_label)
 
 
 def _lines_up(line: Line, others: list[Line]) -> bool:
