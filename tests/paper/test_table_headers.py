@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from citeark_engine import InputError
 from citeark_engine._tables import SourceCell, label_grid
+from citeark_engine._understand import inventory_of
 
 
 def pipes(*rows):
@@ -311,3 +312,24 @@ def test_each_stacked_panel_has_its_own_title_and_header(read, cells, first, sec
         f"Effect | {second} / Young": "0.51",
         f"Effect | {second} / Old": "0.61",
     }
+
+
+@pytest.mark.parametrize(
+    ("rows", "doubted"),
+    [
+        (["Drug|Order|HR", "A|1|0.91", "A|2|0.52", "B|1|0.73", "C|1|0.64", "D|1|0.85"], {"1", "2", "0.91", "0.52"}),
+        (["Trait|Mean", "Age|24.8", "Handedness|", "Schooling|13.3", "Score|79.0"], {"13.3", "79.0"}),
+        (["Trait|Mean", "Age|24.8", "North (ref.)|", "South|13.3", "West|79.0"], set()),
+        (["Trait|All", "Smoking|4% (n = 3), complete: n = 27", "Age|24.8", "Sex|0.4", "BMI|22.1"], {"3", "27"}),
+    ],
+    ids=["rows with one name", "a row with no values", "a reference category", "one name twice in a cell"],
+)
+def test_names_that_do_not_single_a_number_out_are_in_doubt(read, rows, doubted):
+    numbers = inventory_of(read("markdown", pipes(*rows))).measurements
+    assert {number.value for number in numbers if "doubtful_header" in number.flags} == doubted
+
+
+def test_counts_that_each_section_repeats_are_no_labels(read):
+    rows = ["A|1718|0.72", "B|1710|1.84", "C|1716|0.97"]
+    numbers = inventory_of(read("markdown", pipes("Diet|n|HR", "All||", *rows, "Cancer||", *rows))).measurements
+    assert (numbers[0].value, numbers[0].row) == ("1718", ("All", "A"))

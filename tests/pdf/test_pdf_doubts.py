@@ -2,6 +2,7 @@
 
 import pytest
 
+from citeark_engine._understand import inventory_of
 from tests.support.drawn_pdfs import cells, read, tables
 
 BODY = [["Forest", "82.1", "0.81", "3.5"], ["Linear", "71.4", "0.70", "1.5"]]
@@ -51,7 +52,7 @@ def test_parts_that_have_other_values_under_the_same_names_are_in_doubt(page, la
     page.next_page()
     page.table(90, head, rest, caption="Table 1 (continued)")
     page.prose(200)
-    assert len(doubted(page.read())) == count
+    assert sum("doubtful_header" in number.flags for number in inventory_of(page.read()).measurements) == count
 
 
 @pytest.mark.parametrize(("rows", "count"), [(4, 0), (9, 18)])
@@ -266,3 +267,37 @@ def test_labels_that_an_upright_line_parts_in_some_rows_are_in_doubt(page):
         page.rows(190 + 14 * index, [[*parts, f"{index}.5"]], xs=(76, 120, 200))
     page.canvas.line(114, 792 - 194, 114, 792 - 222)
     assert {"1.5", "2.5"} <= doubted(page.read())
+
+
+SECTIONS = [["Adults"], ["Urban", "0.11"], ["Rural", "0.12"], ["Children"], ["Urban", "0.13"], ["Rural", "0.14"]]
+
+
+@pytest.mark.parametrize(
+    ("body", "texts"),
+    [
+        (SECTIONS, set()),
+        ([["Age", "0.11"], ["Left hand"], ["Years at school", "0.12"], ["Score", "0.13"]], {"0.12", "0.13"}),
+        ([["Age", "0.11"], ["Sex"], ["  Male", "0.12"], ["  Female", "0.13"]], set()),
+        ([["Age", "0.11"], ["Sex:"], ["Male", "0.12"], ["Female", "0.13"]], set()),
+        ([["Age", "0.11"], ["North (omitted)"], ["South", "0.12"], ["West", "0.13"]], set()),
+    ],
+    ids=["titles throughout", "a row with no values", "indented rows", "a colon", "a reference category"],
+)
+def test_a_title_that_is_set_like_its_rows_may_be_a_row(page, body, texts):
+    page.table(150, [["Group", "Share"]], body)
+    document = page.read()
+    assert doubted(document) == texts
+    assert not any("omitted" in name for name in cells(document))
+
+
+def test_rows_under_a_rule_may_have_left_their_section(page):
+    page.table(150, [["Group", "Share"]], [*SECTIONS, ["Mean", "0.15"], ["Skew", "0.16"]])
+    page.rule(190 + 14 * len(SECTIONS) - 10)
+    assert doubted(page.read()) == {"0.15", "0.16"}
+
+
+def test_a_section_is_in_doubt_where_parts_of_other_widths_carry_it_on(page):
+    page.table(600, [["Group", "Share"]], SECTIONS)
+    page.next_page()
+    page.table(60, [["Group", "Share"]], [["Remote", "0.15"], ["Abroad", "0.16"]], caption="", xs=(76, 330))
+    assert doubted(page.read()) == {"0.15", "0.16"}

@@ -295,3 +295,19 @@ def test_a_title_in_a_loose_table_is_no_line_of_the_label_above(page):
         page.rows(y, [row])
     found = cells(page.read())
     assert (found["Matched | Odds"], found["Region / South | Odds"]) == ("1.2", "1.4")
+
+
+def test_centred_labels_of_other_lengths_are_not_indented_under_each_other(page):
+    body = [["Fixed effects only"], ["Mass", "0.11"], ["Time of day", "0.12"], ["Sex", "0.13"], ["Random effects"]]
+    page.table(150, [["Term", "Estimate"]], [*body, ["", "0.30"], ["", "0.07"]])
+    page.text(130, 260, "Intercept", centred=True)
+    page.text(130, 274, "Slope", centred=True)
+    assert cells(page.read())["Random effects / Slope | Estimate"] == "0.07"
+
+
+def test_a_row_of_mostly_words_under_the_last_rule_is_kept(page):
+    head = [["Variable", "Type", "Unit", "Kind", "Missing"]]
+    xs = (76, 150, 210, 270, 340)
+    page.table(150, head, [["Age", "whole", "1", "2", "0.05%"], ["Height", "real", "3", "4", "2.24%"]], xs=xs)
+    page.rows(222, [["Glucose", "real", "mass", "blood", "35.22%"]], xs)
+    assert "35.22%" in cells(page.read()).values()

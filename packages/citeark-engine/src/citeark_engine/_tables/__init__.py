@@ -1,6 +1,6 @@
 """Which cells of this grid are labels, and which labels has each value? For every kind of paper, and for outputs."""
 
-from citeark_engine._tables._doubts import with_doubts_between, with_header_doubts, with_layout_doubts
+from citeark_engine._tables._doubts import with_header_doubts, with_layout_doubts
 from citeark_engine._tables._headers import column_headers
 from citeark_engine._tables._labeller import LabelledTable, Value, label_grid, label_table
 from citeark_engine._tables._matrix import MAX_TABLE_CELLS, SourceCell, refuse_too_many_cells
@@ -19,7 +19,6 @@ __all__ = [
     "label_table",
     "refuse_too_many_cells",
     "unstacked",
-    "with_doubts_between",
     "with_header_doubts",
     "with_layout_doubts",
     "with_stated_headers",

@@ -36,21 +36,6 @@ def with_layout_doubts(table: TableContent) -> TableContent:
     return _doubting(table, (cell for doubt in _OF_LAYOUT for cell in doubt(table)))
 
 
-def with_doubts_between(parts: Sequence[TableContent]) -> list[TableContent]:
-    """Parts of a table that have different values under the same names have lost the titles that told them apart."""
-    columns = defaultdict(list)
-    for cell in (cell for part in parts for cell in part.cells):
-        columns[cell.column].append(cell)
-    values = defaultdict(set)
-    for column, cells in columns.items():
-        for row, group in groupby(cells, key=lambda cell: cell.row):
-            values[row, column].add(tuple(cell.text for cell in group))
-    alike = {names for names, rounds in values.items() if len(rounds) > 1}
-    doubted = [[cell for cell in part.cells if (cell.row, cell.column) in alike] for part in parts]
-    is_most = 2 * sum(map(len, doubted)) > sum(len(part.cells) for part in parts)
-    return [_doubting(part, part.cells if is_most else cells) for part, cells in zip(parts, doubted, strict=True)]
-
-
 def _doubting(table: TableContent, doubtful: Iterable[Cell]) -> TableContent:
     doubted = {cell.position for cell in doubtful}
     cells = (evolve(cell, is_doubtful=True) if cell.position in doubted else cell for cell in table.cells)

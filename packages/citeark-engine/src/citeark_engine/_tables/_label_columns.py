@@ -38,6 +38,7 @@ if TYPE_CHECKING:
 
 _SPREAD = re.compile(r"±|\.\d+ ?\(\d+\.\d+\)").search
 _STARRED = re.compile(r"\.\d+ ?(?:\^\{)?[*∗]{2}").search
+_YEAR = re.compile(r"(?:19|20)\d\d\b").match
 _BAND = r"[<>≤≥] ?\d+|\d+ ?(?:[-–] ?\d+|\+)"
 _STEP = re.compile(r"([<>≤≥]?) ?(\d{1,9})(?: ?[-–] ?\d+|\+)?").fullmatch
 _UNITS = re.compile(r"units?|unidades?|einheit|unités?", re.I).fullmatch
@@ -85,7 +86,9 @@ def fewest_labels(labels: list[int], rows: Sequence[tuple[Sequence[str], Mapping
         for length in range(1, len(labels) + 1)
     ]
     first = int(len(labels) > 2 and not texts[labels[0]])  # A column may hold only sections' titles.
-    has_second = holds_numbers(texts[labels[first]]) or not _is_longer(texts[labels[first + 1]], 20)
+    second = texts[labels[first + 1]]
+    is_name = not _is_longer(second, 20) and (not holds_numbers(second) or all(map(_YEAR, second)))
+    has_second = holds_numbers(texts[labels[first]]) or is_name
     kept = labels[: max(counts.index(counts[-1]) + 1, first + 1 + has_second)]
     return [index for index in labels if index in kept or _holds_ticks(texts[index]) or _holds_metrics(texts[index])]
 

@@ -42,6 +42,7 @@ class Value:
     column: tuple[SourceCell, ...]
     position: tuple[int, int]
     """In the table's `grid`, which leaves out empty rows and columns."""
+    is_doubtful: bool = False
 
 
 @frozen
@@ -62,7 +63,7 @@ def label_grid(rows: Sequence[Sequence[SourceCell]], *, header_rows: int | None 
             row=texts_of(v.row),
             column=texts_of(v.column),
             position=v.position,
-            is_doubtful=is_askew or v.cells[0].is_doubtful,
+            is_doubtful=is_askew or v.is_doubtful or v.cells[0].is_doubtful,
         )
         for v in table.values
     )
@@ -240,7 +241,7 @@ def _values(
                 left[0] = evolve(left[0], text=whole, cells=(*left[0].cells, cell))
             else:
                 left = found.setdefault(cell, [])
-                left.append(Value(cell.text, (cell,), path, columns[column], (index, column)))
+                left.append(Value(cell.text, (cell,), path, columns[column], (index, column), sections.is_doubtful))
     return tuple(
         evolve(places[0], row=_shared([p.row for p in places]), column=_shared([p.column for p in places]))
         if len(places) > 1

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from attrs import Factory, define
 
 from citeark_engine._tables._matrix import SourceCell, distinct, is_group_row, is_name, texts_of
-from citeark_engine._tables._texts import is_number, reads_on
+from citeark_engine._tables._texts import is_number, is_worded_as_title, names_reference, reads_on
 
 _EMPTY_CELL = 100
 """An empty cell at the left indents further than any spaces."""
@@ -20,6 +20,13 @@ class Sections:
     _stubs: Sequence[int]
     _open: list[tuple[float, SourceCell]] = Factory(list)
     """Each holds until a title or a row of its rank or less."""
+    _has_loose_rows: bool = False
+    _unsure: set[SourceCell] = Factory(set)
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether a title is set like its rows, after rows with none: it may be a row that has no values."""
+        return bool(self._unsure) and not self._unsure.isdisjoint(self.titles)
 
     @property
     def titles(self) -> list[SourceCell]:
@@ -34,8 +41,12 @@ class Sections:
         if 0 not in self._stubs:
             return False
         if is_group_row(row):
-            if not _is_numbered_like(row[0], below[0]):
+            is_level = bool(below[0].text) and self._indent(below) == self._indent(row)
+            if not (_is_numbered_like(row[0], below[0]) or (is_level and names_reference(row[0].text))):
                 self.open(distinct(row)[0], self._rank(row, rest or [row]))
+                is_plain = row[0].columns == 1 and row[0].is_bold == below[0].is_bold
+                if self._has_loose_rows and is_level and is_plain and not is_worded_as_title(row[0].text):
+                    self._unsure.add(row[0])
             return True
         if is_title := row[0] not in self.titles and _is_title_beside_numbers(row, below):
             self.open(row[1])
@@ -44,6 +55,7 @@ class Sections:
     def take_label(self, row: Row, rest: Sequence[Row]) -> None:
         """A row with values ends the sections that it is not indented under, and may have rows under it."""
         if 0 in self._stubs and row[0].text:
+            self._has_loose_rows |= not self._open
             goes_on = texts_of(self.titles[-1:]) == (row[0].text,) and row[0].rows == 1
             is_title = (
                 bool(rest) and not goes_on and (_has_only_remark(row, rest[0]) or self._has_only_test(row, rest[0]))

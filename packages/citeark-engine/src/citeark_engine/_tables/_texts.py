@@ -102,6 +102,15 @@ def starts_sub_caption(text: str) -> bool:
     return bool(_SUB_CAPTION(text))
 
 
+def is_worded_as_title(text: str) -> bool:
+    return text.endswith(":") or text.isupper() or starts_sub_caption(text) or text.startswith("Panel ")
+
+
+def names_reference(text: str) -> bool:
+    """Whether it labels the category that a regression leaves out, whose row has no values."""
+    return text.endswith(")") and bool(re.search(r"(?i)\((?:ref\.?|reference|om+it+ed)\)$", text))
+
+
 def is_answer(text: str) -> bool:
     return text.lower() in ("y", "n", "yes", "no", "true", "false", "on", "off")
 

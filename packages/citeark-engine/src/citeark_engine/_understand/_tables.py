@@ -1,6 +1,7 @@
 """Each table as an observation set, and its cells as measurements."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import lru_cache
@@ -118,7 +119,28 @@ def _measure(parts: TableParts, legend: Legend, decimal_comma: bool) -> list[Mea
         flags += (DOUBTFUL_HEADER_FLAG,) * placed.cell.is_doubtful
         flags += (QUOTED_FLAG,) * is_quoted_cell(placed.cell, legend.quoting_marks, theirs)
         measurements.append(_measurement(placed, parts, legend, count, flags))
-    return measurements
+    return _with_namesakes_doubted(measurements)
+
+
+def _with_namesakes_doubted(measurements: list[Measurement]) -> list[Measurement]:
+    """Different values under the same names have lost what told them apart. If most have, the rest may have too."""
+    values = defaultdict(set)
+    for measurement in measurements:
+        values[measurement.row, measurement.column].add(measurement.value)
+    if len(values) == len(measurements):
+        return measurements
+    places = defaultdict(set)
+    for measurement in measurements:
+        places[measurement.row, measurement.column].add(measurement.position and measurement.position[0])
+    rows = {row for (row, column), found in values.items() if len(found) > 1 < len(places[row, column])}
+    alike = [m.row in rows or len(values[m.row, m.column]) > 1 for m in measurements]
+    is_most = 2 * sum(alike) > len(alike)
+    return [
+        evolve(m, flags=(*m.flags, DOUBTFUL_HEADER_FLAG))
+        if (is_alike or is_most) and DOUBTFUL_HEADER_FLAG not in m.flags
+        else m
+        for m, is_alike in zip(measurements, alike, strict=True)
+    ]
 
 
 def _numbers(parts: TableParts, legend: Legend, decimal_comma: bool) -> Iterator[_Placed]:

@@ -4,14 +4,11 @@ import re
 from itertools import starmap
 from typing import Any
 
-from attrs import evolve
-
 from citeark_cap.content import Gap
 from citeark_engine._document import Block, Cell, Document, TableContent, Word
 from citeark_engine._tables import (
     SourceCell,
     label_grid,
-    with_doubts_between,
     with_header_doubts,
     with_layout_doubts,
     with_stated_headers,
@@ -23,9 +20,6 @@ _DECIMAL = re.compile(r"\W{0,2}(?:[0-9]+ ?\()?[0-9]*\.[0-9]")
 def decode_document(data: dict[str, Any]) -> Document:
     tagged = {page: list(filter(None, map(_tagged_table, tables))) for page, tables in data["tagged_tables"].items()}
     blocks = [_block(block, tagged.get(block["page"], [])) for block in data["blocks"]]
-    for parts in _tables_in_parts(blocks):
-        for index, table in zip(parts, with_doubts_between(list(parts.values())), strict=True):
-            blocks[index] = evolve(blocks[index], table=table)
     return Document(
         title=data["title"],
         blocks=tuple(blocks),
@@ -34,20 +28,6 @@ def decode_document(data: dict[str, Any]) -> Document:
         links=tuple(data["links"]),
         gaps=tuple(Gap(**gap) for gap in data["gaps"]),
     )
-
-
-def _tables_in_parts(blocks: list[Block]) -> list[dict[int, TableContent]]:
-    """Each table's parts by their place. One with no label may go on from the table just before it."""
-    tables: list[dict[int, TableContent]] = []
-    label, is_open = None, False
-    for index, block in enumerate(blocks):
-        if block.table:
-            if not (is_open and block.table.label in (None, label)):
-                tables.append({})
-                label = block.table.label
-            tables[-1][index] = block.table
-        is_open = bool(block.table) or (is_open and block.kind in ("caption", "footnote"))
-    return [parts for parts in tables if len(parts) > 1]
 
 
 def _tagged_table(rows: list[list[tuple[str, int, int, bool]]]) -> TableContent | None:

@@ -86,7 +86,8 @@ class Grid:
         if before and carried and self._parts and before._parts:
             self._carry_labels(before, carried)
         if before and carried and self._parts:
-            self.open_with([before.open_section] if before.open_section else before.rows[-1].sections)
+            sections = [before.open_section] if before.open_section else before.rows[-1].sections
+            self.open_with(sections, is_sure=bool(before.open_section))
 
     def read_again(self, panel: Panel, rules: list[Rect], uprights: list[Rect]) -> "Grid":
         """The grid that it is with more lines."""
@@ -146,10 +147,11 @@ class Grid:
         """The headers of each cell, but for the title."""
         return {(*self._path(row), *self.headers[index]) for row in self.rows for index in row.cells}
 
-    def open_with(self, sections: list[str]) -> None:
+    def open_with(self, sections: list[str], *, is_sure: bool = True) -> None:
         """Put the rows before the first title into the section that began on the page before."""
         for row in takewhile(lambda row: not row.sections, self._parts[0]):
             row.sections = sections
+            row.is_group_unsure |= bool(sections) and not is_sure
 
     @property
     def rows(self) -> list[Row]:
@@ -214,6 +216,7 @@ class Grid:
             row.labels = {
                 (inherited.index(i) if i in inherited else i - 100): last.labels[i] for i in missing
             } | row.labels
+            row.is_group_unsure = True
 
     def content(self, sheet: Sheet) -> Json:
         depth = max(map(len, self.headers))
@@ -252,7 +255,7 @@ class Grid:
                         "page": sheet.page,
                         "bbox": box,
                         "words": words,
-                        "is_doubtful": index in unsure or row in doubted,
+                        "is_doubtful": index in unsure or row in doubted or row.is_group_unsure,
                     }
                 )
         heading = [name for index in self.labels if (name := " ".join(self.headers[index]))]

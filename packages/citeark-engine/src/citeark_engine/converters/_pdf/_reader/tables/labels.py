@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from itertools import accumulate, groupby, pairwise
 
 from citeark_engine._tables._label_columns import names_rounds
-from citeark_engine._tables._texts import is_bracketed, is_number, is_unfinished, reads_on
+from citeark_engine._tables._texts import is_bracketed, is_number, is_unfinished, names_reference, reads_on
 
 from ..shapes import Rect, Run, around
 from .cells import printed
@@ -22,7 +22,7 @@ from .row_groups import (
     spanning_values,
 )
 from .rows import Row, cell_on, row_pitch
-from .sections import Label, end_last_section, nest_rows, repeat_dittos, whole_titles
+from .sections import Label, doubt_sections, end_last_section, nest_rows, repeat_dittos, whole_titles
 
 _NUMBERED = re.compile(r"(\D{0,3})(\d{1,3})(?!\.?\d)").match
 
@@ -72,6 +72,7 @@ class RowLabeller:
         # A title among the inner labels may head its own group, all that follows, or nothing.
         for row in self._rows if inner else ():
             row.is_doubtful = not inner.isdisjoint(row.sections)
+        doubt_sections(self._rows, self._sections, self._own, self._rules)
         if len(labels) > 1:
             repeat_dittos(self._rows, min(labels))
         for row in self._all_rows:
@@ -279,5 +280,7 @@ def _is_empty_row(label: Label, labels: list[Label]) -> bool:
     if before and before.text == label.text and abs(before.x0 - label.x0) < 1:
         return True
     after = next((other for other in labels if other.y > label.y), label)
+    if names_reference(label.text) and not _is_set_in(after.runs[0], label.runs[0]):
+        return True
     own, following = _NUMBERED(label.text), _NUMBERED(after.text)
     return bool(own and following and own[1] == following[1] and int(following[2]) == int(own[2]) + 1)

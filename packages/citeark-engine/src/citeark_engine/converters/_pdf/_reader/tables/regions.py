@@ -149,7 +149,8 @@ class RegionFinder:
         rows = by_baseline(near)
         inside = self._region(box, ruled=True).lines
         below = self._follow([row for row in rows if row[0].y > box.y1], box, box, up=False, first_gap=1.3)
-        if any(line.is_data for line in inside) and not any(line.is_data for line in below):
+        is_row = any(line.is_data or (line.numbers and _fills(line, inside)) for line in below)
+        if any(line.is_data for line in inside) and not is_row:
             below = []
         # Rows that open the frame have their header outside it, and their cells' padding between.
         reach = max(1.0 if inside and not inside[0].is_data else 2.0, _spacing(inside + below))
@@ -359,6 +360,11 @@ def _is_spanner(line: Line, below: Rect) -> bool:
     """A lone header over some of the columns."""
     sentence = line.phrases[0].prose and not line.phrases[0].bold
     return line.x0 > below.x0 + 2 * line.size and line.x1 < below.x1 + line.size and not sentence
+
+
+def _fills(line: Line, rows: list[Line]) -> bool:
+    """Whether it has as many cells as the widest of the rows."""
+    return len(line.phrases) >= max((len(row.phrases) for row in rows), default=0) > 2
 
 
 def _spacing(lines: list[Line]) -> float:

@@ -23,6 +23,8 @@ class Row(Rect):
         self.floats = False
         """Whether it is a value that stands for several rows."""
         self.is_doubtful = False
+        self.is_group_unsure = False
+        """Whether it may not belong to its section or group, which says nothing of the other rows."""
         self.labels: dict[int, str] = {}
         self.own_labels: list[list[Run]] = []
         """The lines of each label that stands for this row alone."""

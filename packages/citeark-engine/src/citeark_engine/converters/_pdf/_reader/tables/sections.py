@@ -3,7 +3,7 @@
 import re
 from itertools import groupby, pairwise
 
-from citeark_engine._tables._texts import is_unfinished, reads_on, starts_sub_caption
+from citeark_engine._tables._texts import is_unfinished, is_worded_as_title, reads_on, starts_sub_caption
 
 from ..shapes import Rect, Run, around
 from ..text import plain
@@ -73,7 +73,10 @@ def nest_rows(rows: list[Row], sections: list[Label], own: dict[Row, Label], col
         # A title that is centred, or set in from its own rows, is not indented under the row before it.
         heads = items[position + 1 : position + 2 + (after in sections)]
         indents = bool(flush and label and after and all(other and _is_indented(other, label) for _, other in heads))
-        if label and after and after in sections and _is_far_in(after, label):
+        is_centred = label and after and label.x0 > left + label.size and abs(after.x - label.x) < 0.6
+        if (is_centred and isinstance(item, Row)) or (
+            label and after and after in sections and _is_far_in(after, label)
+        ):
             indents = False
         while label and levels and levels[-1].indents and not _is_under(label, levels[-1].label, item is label):
             levels.pop()
@@ -121,6 +124,40 @@ def end_last_section(rows: list[Row], rules: list[Rect], spaced: list[Row]) -> N
         if not any(_OURS(text) for row in rest for text in row.labels.values()):
             for row in rest:
                 row.sections = []
+
+
+def doubt_sections(rows: list[Row], titles: list[Label], own: dict[Row, Label], rules: list[Rect]) -> None:
+    """Doubts the rows of which the page does not show that they are in their section."""
+    # What is drawn before the last row's values is the rest of its label.
+    rows[-1].is_doubtful |= any(rows[-1].y < t.y and t.runs[0].order < rows[-1].start for t in titles)
+    if not any(row.sections for row in rows):
+        return
+    box = around(rows)
+    across = [rule for rule in rules if rule.x_overlap(box) > 0.85 * box.width]
+    ruled = {b for a, b in pairwise(rows) if rules_between(across, a, b)}
+    first = {title: next((row for row in rows if row.y > title.y), None) for title in titles}
+    plain_ones = [t for t, row in first.items() if row in own and row not in ruled and _is_set_like(t, own[row])]
+    # Such titles are beyond doubt only if they part the whole table. Otherwise each may be a row with no values.
+    is_parted = rows[0].sections and len(plain_ones) > len(titles) / 2
+    unsure = {title.text for title in plain_ones if not is_parted}
+    unsure |= {text for row in rows for text in row.sections if len(text) < 4 and not any(map(str.isalpha, text))}
+    for sections, group in groupby(rows, key=lambda row: row.sections):
+        is_past_rule = False
+        for above, row in pairwise([None, *group]):
+            # A rule may end the section, unless it parts all rows or two groups of them.
+            is_next_group = above and len(row.labels) > 1 and _outer(row) != _outer(above)
+            is_past_rule |= bool(above and row in ruled and len(ruled) < 0.6 * len(rows) and not is_next_group)
+            row.is_group_unsure |= bool(sections) and (is_past_rule or not unsure.isdisjoint(sections))
+
+
+def _outer(row: Row) -> str | None:
+    return row.labels.get(min(row.labels, default=0))
+
+
+def _is_set_like(title: Label, label: Label) -> bool:
+    """Whether nothing but its lack of values tells it from the label under it."""
+    is_level = abs(title.x0 - label.x0) < 0.3 * label.size
+    return is_level and _style(title, 0)[:2] == _style(label, 0)[:2] and not is_worded_as_title(title.text)
 
 
 def name_first_section(rows: list[Row], corner: str) -> None:
