@@ -156,3 +156,12 @@ def test_the_ticks_of_a_figure_do_not_carry_a_table_on(page):
     page.rows(200, [["0", "1", "2"]])
     page.text(72, 230, "Figure 1: Effects by group.")
     assert len(cells(page.read())) == 4
+
+
+def test_a_number_under_a_caption_at_the_foot_of_a_page_is_no_title(page):
+    page.text(72, 660, "Table 1: Outcomes.")
+    page.text(50, 674, "3")
+    page.text(300, 750, "1")
+    page.next_page()
+    page.table(60, HEAD, [["Base", "0.61", "12.5"], ["Ours", "0.42", "19.3"]], caption="")
+    assert cells(page.read())["Ours | Time"] == "19.3"

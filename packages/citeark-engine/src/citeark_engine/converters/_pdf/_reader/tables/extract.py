@@ -94,7 +94,8 @@ class TableReader:
                 self._captioned.setdefault(caption.label, sheet.page)
                 if _awaits_table(caption, of_tables, found) and _is_last(caption, sheet, spoken_for):
                     under = by_baseline(run for run in sheet.runs if run.y > caption.y1 and not run.prose)
-                    under = [row for row in under[:2] if len(row) > 1 or not reads_on(row[0].text)]
+                    # A number alone is the line's or the page's.
+                    under = [r for r in under[:2] if len(r) > 1 or not (reads_on(r[0].text) or r[0].text.isdecimal())]
                     self._waiting = (caption, sheet.page, [line_of(row, []) for row in under])
         return tables
 
