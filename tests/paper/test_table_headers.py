@@ -321,8 +321,18 @@ def test_each_stacked_panel_has_its_own_title_and_header(read, cells, first, sec
         (["Trait|Mean", "Age|24.8", "Handedness|", "Schooling|13.3", "Score|79.0"], {"13.3", "79.0"}),
         (["Trait|Mean", "Age|24.8", "North (ref.)|", "South|13.3", "West|79.0"], set()),
         (["Trait|All", "Smoking|4% (n = 3), complete: n = 27", "Age|24.8", "Sex|0.4", "BMI|22.1"], {"3", "27"}),
+        (
+            ["Variable|All|Lake|pH", *(f"V{n}|0.{n}1|Lake {c}|0.{n}9" for n, c in enumerate("ABCD"))],
+            {"0.09", "0.19", "0.29", "0.39"},
+        ),
     ],
-    ids=["rows with one name", "a row with no values", "a reference category", "one name twice in a cell"],
+    ids=[
+        "rows with one name",
+        "a row with no values",
+        "a reference category",
+        "one name twice in a cell",
+        "two tables",
+    ],
 )
 def test_names_that_do_not_single_a_number_out_are_in_doubt(read, rows, doubted):
     numbers = inventory_of(read("markdown", pipes(*rows))).measurements
@@ -333,3 +343,12 @@ def test_counts_that_each_section_repeats_are_no_labels(read):
     rows = ["A|1718|0.72", "B|1710|1.84", "C|1716|0.97"]
     numbers = inventory_of(read("markdown", pipes("Diet|n|HR", "All||", *rows, "Cancer||", *rows))).measurements
     assert (numbers[0].value, numbers[0].row) == ("1718", ("All", "A"))
+
+
+def test_stated_results_are_no_second_label(read):
+    table = pipes("Event|Treated|p", "Infection|n = 3|0.106", "Bleeding|n = 4|0.190", "Stroke|n = 1|0.259")
+    assert {number.row for number in inventory_of(read("markdown", table)).measurements} == {
+        ("Infection",),
+        ("Bleeding",),
+        ("Stroke",),
+    }

@@ -60,5 +60,7 @@ def test_several_matrices_on_a_numbered_line(read):
 
 def test_a_value_with_unequal_errors_in_a_sentence(read):
     text = r"The mass was $1.52^{+0.11}_{-0.09}$ and the rate $3.4_{-0.2}^{+0.3}\times10^{-3}$ in all."
+    text += r" The slope was $9.77(7)\times10^{-21}$ in all."
     numbers = inventory_of(read("latex", rf"\begin{{document}}{text}\end{{document}}")).measurements
-    assert [(number.value, shows_value(number)) for number in numbers] == [("1.52", True), ("3.4e-3", True)]
+    assert [number.value for number in numbers] == ["1.52", "3.4e-3", "9.77e-21"]
+    assert all(map(shows_value, numbers))

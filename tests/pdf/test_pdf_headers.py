@@ -371,3 +371,16 @@ def test_a_column_before_the_first_group_belongs_to_none(page):
     body = [[name, "1", "1.342", "0.257", "6.729", "0.015", "2.284", "0.142"] for name in ("Height", "Fire")]
     page.table(200, head, body, xs=(76, 153, 178, 224, 270, 316, 363, 409), right=450)
     assert cells(page.read())["Fire | df"] == "1"
+
+
+def test_panels_that_each_number_their_columns_under_a_title(page):
+    page.text(72, 180, "Table 1: Effects.")
+    for top, title, value in ((210, "Panel A: Banks", "0.026"), (296, "Panel B: All firms", "0.020")):
+        page.text(76, top, title)
+        page.rows(top + 18, [["", "(1)", "(2)"], ["", "Average", "Matched"]])
+        page.rows(top + 52, [["Ties", value, "0.027"], ["Observations", "5,995", "129,165"]])
+        for step in (5, 38, 72):
+            page.rule(top + step)
+    found = cells(page.read())
+    assert (found["Panel A: Banks / Ties | (1) Average"], len(found)) == ("0.026", 8)
+    assert found["Panel B: All firms / Ties | (1) Average"] == "0.020"

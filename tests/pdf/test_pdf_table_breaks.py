@@ -165,3 +165,12 @@ def test_a_number_under_a_caption_at_the_foot_of_a_page_is_no_title(page):
     page.next_page()
     page.table(60, HEAD, [["Base", "0.61", "12.5"], ["Ours", "0.42", "19.3"]], caption="")
     assert cells(page.read())["Ours | Time"] == "19.3"
+
+
+@pytest.mark.parametrize("remark", ["(see next page)", "© The authors"])
+def test_a_remark_at_the_foot_of_a_part_is_no_title(page, remark):
+    page.table(640, HEAD, [["Adults"], ["  Men", "0.61", "12.5"], ["  Women", "0.42", "19.3"]])
+    page.text(76, 726, remark)
+    page.next_page()
+    page.table(60, HEAD, [["  Other", "0.77", "14.1"], ["  All", "0.58", "21.9"]], caption="")
+    assert cells(page.read())["Adults / All | Time"] == "21.9"

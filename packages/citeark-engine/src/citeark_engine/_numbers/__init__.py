@@ -2,7 +2,13 @@
 
 from citeark_engine._numbers._cells import POWER_OF_TWO, CellNumber, read_cell
 from citeark_engine._numbers._decimal_mark import mostly_uses_decimal_comma, uses_decimal_comma
-from citeark_engine._numbers._grammar import NAMES_CONFIDENCE_INTERVAL, PrintedNumber, read_numbers, stars_of
+from citeark_engine._numbers._grammar import (
+    NAMES_CONFIDENCE_INTERVAL,
+    PrintedNumber,
+    read_numbers,
+    short_spread_exponent,
+    stars_of,
+)
 from citeark_engine._numbers._lookalikes import DATE, HIDDEN, hide_degrees_of_freedom
 from citeark_engine._numbers._metrics import METRICS, Metric, metrics_in
 from citeark_engine._numbers._quantity import (
@@ -16,7 +22,6 @@ from citeark_engine._numbers._spreads import (
     NAMES_SPREAD,
     SpreadKind,
     says_brackets_hold_no_spread,
-    short_spread_exponent,
     spread_kind_in,
 )
 from citeark_engine._numbers._tokens import Token, regular, tokens_in

@@ -6,13 +6,12 @@ from decimal import Decimal
 from attrs import frozen
 
 from citeark_engine._document import UNREADABLE
-from citeark_engine._numbers._grammar import PrintedNumber, read_numbers
+from citeark_engine._numbers._grammar import PrintedNumber, read_numbers, short_spread_exponent
 from citeark_engine._numbers._lookalikes import DATE, hide_degrees_of_freedom
 from citeark_engine._numbers._spreads import (
     NAMES_SPREAD,
     header_brackets_hold_no_spread,
     says_brackets_hold_no_spread,
-    short_spread_exponent,
 )
 from citeark_engine._numbers._tokens import CONFIDENCE_LEVEL, regular
 from citeark_engine._numbers._units import names_count_and_share, unit_at
@@ -27,7 +26,8 @@ _REFERENCE = re.compile(
 )
 _NO_NUMBER = re.compile(
     # A date, a fraction or formula, a shape such as 224 × 224, a power of two, an address, a list of places, a primer.
-    rf"(?:{DATE})|^(?:\S ?= ?)?1 ?/ ?\(?(?:[0-9,]+\)?$|[0-9]+ ?[×·*]|[^\W\d])|[0-9] ?[×x] ?(?!10 ?[\^⁻⁰¹²³⁴-⁹−–-])[0-9]"
+    rf"(?:{DATE})|^(?:\S ?= ?)?1 ?/ ?\(?(?:[0-9,]+\)?$|[0-9]+ ?[×·*]|[^\W\d])"
+    r"|[0-9](?: ?[×x] ?| · )(?!10 ?[\^⁻⁰¹²³⁴-⁹−–-])[0-9]"
     r"|^2\^\{[-−]?[0-9]|://|^(?:[0-9]{1,2},? ){4}|^(?:19|20)[0-9]{2}[;,] ?[0-9]+[(:]|[ACGTU]{3}(?: ?[ACGTU]){9}"
 )
 POWER_OF_TWO = re.compile(r"2\^\{([-−]?[1-9][0-9]?)\}")

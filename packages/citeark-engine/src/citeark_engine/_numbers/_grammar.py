@@ -78,7 +78,8 @@ def read_numbers(text: str, *, decimal_comma: bool, in_cell: bool, own_powers: b
         number = _number_of(text, token)
         numbers.append(number)
         index += 1
-        if _take_spread(text, number, token, tokens[index : index + 1], own_powers):
+        following = tokens[index : index + 1]
+        if _take_spread(text, number, token, following, own_powers) or _take_scaled_spread(text, number, following):
             index += 1
             # The ten of a power that value and spread share.
             index += index < len(tokens) and tokens[index].start < number.end
@@ -151,6 +152,28 @@ def _take_spread(text: str, number: PrintedNumber, token: Token, following: list
     # 12.3 g ± 5% is a relative spread, which is not in the value's unit.
     if not (token.unit and spread.unit and token.unit != spread.unit):
         number.spread, number.unit = spread.value, token.unit or spread.unit
+    return True
+
+
+def short_spread_exponent(value: str, between: str, spread: str) -> int | None:
+    """`1.234(5)` gives its spread in units of the last digit. Their power of ten, or None for any other spread."""
+    if between != "(" or not spread.isdecimal() or value.lstrip("-").isdecimal():
+        return None
+    return int(Decimal(value).as_tuple().exponent)
+
+
+def _take_scaled_spread(text: str, number: PrintedNumber, following: list[Token]) -> bool:
+    """`9.77(7) × 10⁻²¹` and `1.2 (0.3) × 10⁻³` print once the power that scales the value and its spread."""
+    if not following or text[number.end : following[0].start] not in ("(", " (") or "e" in number.value:
+        return False
+    spread = following[0]
+    power = POWER_OF_TEN.match(text, spread.end + 1) if text[spread.end : spread.end + 1] == ")" else None
+    if not power or not power[1] or spread.sign or spread.exponent:
+        return False
+    shift = short_spread_exponent(number.value, text[number.end], spread.digits)
+    number.value += exponent_of(power)
+    number.spread = format(Decimal(spread.digits).scaleb(shift or 0), "f") + exponent_of(power)
+    number.unit, number.end = unit_at(text, power.end())
     return True
 
 

@@ -1,7 +1,6 @@
 """What the words around a number say that its spread is, and whether its brackets hold one at all."""
 
 import re
-from decimal import Decimal
 from functools import lru_cache
 from typing import Literal
 
@@ -39,13 +38,6 @@ def spread_kind_in(text: str) -> SpreadKind | None:
     if _OVER_RUNS.search(text) and (is_deviation or not NAMES_CONFIDENCE_INTERVAL.search(text)):
         return "runs"
     return "subjects" if _SUBJECTS.search(text) else None
-
-
-def short_spread_exponent(value: str, between: str, spread: str) -> int | None:
-    """`1.234(5)` gives its spread in units of the last digit. Their power of ten, or None for any other spread."""
-    if between != "(" or not spread.isdecimal() or value.lstrip("-").isdecimal():
-        return None
-    return int(Decimal(value).as_tuple().exponent)
 
 
 @lru_cache(maxsize=256)

@@ -21,6 +21,7 @@ _WORD_AND_RESULT = re.compile(rf"[^\W\d] {_RESULT}$").search
 _READS_ON = re.compile(r"[a-z]{2,} ")
 _TWO_VALUES = re.compile(r"^[^(\[]*[0-9]\.[0-9]+[%*)]* [-−<]?[0-9]*\.[0-9]")
 _ENDS_BRACKET = re.compile(r"[0-9.,%]+[)\]]")
+_NAME = re.compile(r"[^\W\d][^0-9=]+").fullmatch
 _DIGITS = re.compile(r"[0-9]+")
 
 Doubt = Callable[[TableContent], Iterator[Cell]]
@@ -137,6 +138,21 @@ def _names_columns(row: Sequence[str], width: int) -> bool:
     return len(set(row)) > max(1, width / 3) and all(text[0].isalpha() for text in row)
 
 
+def _beside_other_names(table: TableContent) -> Iterator[Cell]:
+    """A column of different names between columns of numbers may label a second table, set beside the first."""
+    texts = defaultdict(list)
+    for cell in table.cells:
+        texts[cell.position[1]].append(cell.text)
+    numeric = [index for index, column in texts.items() if holds_numbers(column)]
+    between = (index for index in texts if numeric and min(numeric) < index < max(numeric) and index not in numeric)
+    first = min((index for index in between if _are_names(texts[index])), default=None)
+    return (cell for cell in table.cells if first is not None and cell.position[1] > first)
+
+
+def _are_names(texts: Sequence[str]) -> bool:
+    return len(set(texts)) == len(texts) > 3 and all(len(text) < 40 and _NAME(text) for text in texts)
+
+
 def _joined_cells(table: TableContent) -> Iterator[Cell]:
     """Two values with only a space between them were two cells."""
     return (cell for cell in table.cells if " " in cell.text and _TWO_VALUES.search(cell.text))
@@ -147,7 +163,7 @@ def _parted_cells(table: TableContent) -> Iterator[Cell]:
     return (cell for cell in table.cells if cell.text[-1:] in (")", "]") and _ENDS_BRACKET.fullmatch(cell.text))
 
 
-_OF_HEADERS: tuple[Doubt, ...] = (_alike_columns, _alike_rows, _under_missed_header)
+_OF_HEADERS: tuple[Doubt, ...] = (_alike_columns, _alike_rows, _under_missed_header, _beside_other_names)
 _OF_LAYOUT: tuple[Doubt, ...] = (
     _long_runs_of_one_label,
     _unnamed_rows,

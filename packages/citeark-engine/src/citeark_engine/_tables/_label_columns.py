@@ -87,7 +87,8 @@ def fewest_labels(labels: list[int], rows: Sequence[tuple[Sequence[str], Mapping
     ]
     first = int(len(labels) > 2 and not texts[labels[0]])  # A column may hold only sections' titles.
     second = texts[labels[first + 1]]
-    is_name = not _is_longer(second, 20) and (not holds_numbers(second) or all(map(_YEAR, second)))
+    stated = [text.rpartition("=")[2].strip() or text for text in second]  # As in `n = 3`.
+    is_name = not _is_longer(second, 20) and (not holds_numbers(stated) or all(map(_YEAR, second)))
     has_second = holds_numbers(texts[labels[first]]) or is_name
     kept = labels[: max(counts.index(counts[-1]) + 1, first + 1 + has_second)]
     return [index for index in labels if index in kept or _holds_ticks(texts[index]) or _holds_metrics(texts[index])]

@@ -28,7 +28,7 @@ _PLACEHOLDER = re.compile(
 )
 _MARKS = frozenset("✓✔✗✘✕√×xX•◦○●\ufffd-–—+")
 _PLAIN = re.compile(r"[-−–]?\d+(?:[.,]\d+)?(?: ?(?:%|[kKMB]))?").fullmatch
-_SUB_CAPTION = re.compile(r"\( ?[a-h] ?\)|[a-h]\) ").match
+_SUB_CAPTION = re.compile(r"\( ?[a-h] ?\)|[a-h]\) |Panel [A-H]\b").match
 _BIN = re.compile(r"[(\[]?([\d.]+)(?: ?[-–−] ?| to |, ?)([\d.]+)[)\]]?").fullmatch
 _BRACKETED = re.compile(r"\([^()]*\)\W*|\[[^][]*\]\W*").fullmatch
 
@@ -103,7 +103,7 @@ def starts_sub_caption(text: str) -> bool:
 
 
 def is_worded_as_title(text: str) -> bool:
-    return text.endswith(":") or text.isupper() or starts_sub_caption(text) or text.startswith("Panel ")
+    return text.endswith(":") or text.isupper() or starts_sub_caption(text)
 
 
 def names_reference(text: str) -> bool:

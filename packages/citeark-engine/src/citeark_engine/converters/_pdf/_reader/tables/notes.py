@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from citeark_engine._tables._texts import is_number
+from citeark_engine._tables._texts import is_bracketed, is_number
 
 from ..captions import CONTINUED
 from ..prose import Body
@@ -11,7 +11,7 @@ from ..shapes import Run, Sheet, by_baseline, joined
 from .lines import Line
 from .regions import Region
 
-_NOTE = re.compile(r"\^\{|[*∗†‡§]|(?:notes?|sources?|fontes?|notas?|abbreviations?|legend)\b", re.I).match
+_NOTE = re.compile(r"\^\{|[*∗†‡§©]|(?:notes?|sources?|fontes?|notas?|abbreviations?|legend)\b", re.I).match
 _POINTER = (
     r"\W*(?:Table )?(?:[Cc]ontinue[ds] (?:(?:on|from|in) (?:\w+ ){1,2}(?:page|column)|overleaf)"
     r"|Continued(?: Table \w+)?)\W*|\( ?(?:Table )?[Cc]ontinue[ds] ?\)"
@@ -48,7 +48,8 @@ def stranded_title(region: Region, under: list[Run]) -> list[Line]:
     if len(rows) != 1 or len(rows[0]) > 1 or rows[0][0].y0 - region.y1 > 1.3 * rows[0][0].size:
         return []
     title = rows[0][0]
-    return [] if title.prose or _NOTE(title.text) or CONTINUED.search(title.text) else [Line([title])]
+    is_remark = _NOTE(title.text) or CONTINUED.search(title.text) or is_bracketed(title.text)
+    return [] if title.prose or is_remark else [Line([title])]
 
 
 def notes_under(sheet: Sheet, region: Region, spoken_for: set[Run], body: Body) -> list[Run]:

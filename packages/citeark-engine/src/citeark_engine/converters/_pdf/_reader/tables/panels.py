@@ -400,6 +400,7 @@ def _next_header(lines: list[Line], ruled: list[bool], top: int, split: int, box
         if ruled[index] and ruled[index + 1] and not often_ruled and _heads_fewer_columns(lines[index:], usual, box):
             return index
         again = line.is_data and any(_comes_again(header, line, ruled[index + 1]) for header in numeric)
+        again = again or ("(1)" in known and _numbers_columns(line))
         is_under_name = len(lines[index - 1].phrases) == 1 and ruled[index - 1] and not _has_stub(line, box)
         if not again and (line.is_data or line.words + is_under_name < max(2, wordy + 1)):
             continue
