@@ -290,6 +290,14 @@ def test_a_title_that_is_set_like_its_rows_may_be_a_row(page, body, texts):
     assert not any("omitted" in name for name in cells(document))
 
 
+def test_a_title_over_titles_that_are_set_like_it_has_no_evident_end(page):
+    body = [["Laboratory"], ["Sodium"], ["  Low", "0.11"], ["Medication"], ["  None", "0.12"], ["  Some", "0.13"]]
+    page.table(
+        150, [["Group", "Share"]], [["Clinic"], ["Pulse"], ["  Low", "0.10"], *body, ["Diet"], ["  Any", "0.14"]]
+    )
+    assert "0.12" in doubted(page.read())
+
+
 def test_rows_under_a_rule_may_have_left_their_section(page):
     page.table(150, [["Group", "Share"]], [*SECTIONS, ["Mean", "0.15"], ["Skew", "0.16"]])
     page.rule(190 + 14 * len(SECTIONS) - 10)

@@ -384,3 +384,19 @@ def test_panels_that_each_number_their_columns_under_a_title(page):
     found = cells(page.read())
     assert (found["Panel A: Banks / Ties | (1) Average"], len(found)) == ("0.026", 8)
     assert found["Panel B: All firms / Ties | (1) Average"] == "0.020"
+
+
+def test_a_second_header_may_repeat_only_some_names(page):
+    xs = (76, 150, 220, 290, 340, 400)
+    values = ["46.7", "42.9", "3.8", "8.9", "0.82"]
+    second = ["Nested", "Strict", "Lax", "Gap", "Ratio", "Chance"]
+    body = [["Issue", *values], ["Funding", *values], second, ["Rights", "32.0", *values[1:]], ["Aid", *values]]
+    page.table(200, [["Main", "Treated", "Control", "Gap", "Ratio", "Chance"]], body, xs=xs, right=450)
+    assert [name for name, text in cells(page.read()).items() if text == "32.0"] == ["Rights | Strict"]
+
+
+def test_a_first_row_of_results_over_the_first_rule_is_no_header(page):
+    rows = [[str(n), f"3.{n}8", f"3.{n}3", str(n), f"1.{9 - n}4", f"1.{9 - n}1"] for n in range(1, 5)]
+    head = [["Pair", "Distance", "", "Pair", "Moment"], ["", "Na1", "Na2", "", "Na1", "Na2"]]
+    page.table(200, [*head, rows[0]], rows[1:], xs=(96, 150, 200, 250, 300, 350))
+    assert "3.18" in cells(page.read()).values()

@@ -22,7 +22,7 @@ _PLAIN_CHARACTERS = re.compile(r"[^\[A-Za-z]*")
 _MARKUP = re.compile(rf"[\^_]\{{[^{{}}]*\}}|{CONFIDENCE_LEVEL}")
 _REFERENCE = re.compile(
     r"\[ ?[0-9]+ ?\]|(?<![0-9] )(?<![0-9])\[[0-9]+(?:[,–-] ?[0-9]+)+\]"
-    r"|(?:et al\.?|[A-Z][a-z]+),? \(?(?:19|20)[0-9]{2}[a-z]?\)?"
+    r"|(?:et al\.?|[A-Z][a-z]+),? \(?(?:19|20)[0-9]{2}(?:[a-z]|[–-][0-9]{2,4}\b)?\)?"
 )
 _NO_NUMBER = re.compile(
     # A date, a fraction or formula, a shape such as 224 × 224, a power of two, an address, a list of places, a primer.

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise, takewhile
 
-from citeark_engine._tables._texts import are_bins, bare, is_bracketed, is_number, is_placeholder, reads_on
+from citeark_engine._tables._texts import are_bins, bare, is_bracketed, is_number, is_placeholder, is_row_like, reads_on
 
 from ..shapes import Rect, Run, around, median
 from .cells import whole_rows
@@ -70,6 +70,7 @@ def split_panels(lines: list[Line], rules: list[Rect], *, may_lack_header: bool)
             if top < split < len(lines) - 1 and _repeats_under(lines[split - 1], lines[split]):
                 rest = lines[split + 1]
                 split += 1 + (rest.words > 1 and not rest.is_data and not _has_stub(rest, box))
+            split -= top + 1 < split < len(lines) and _is_like_next(lines[split - 1], lines[split])
         head, title = lines[top:split], lines[start:top]
         if head and not title and _goes_on_under_title(head, lines[split:], box):
             head, title = [*head, lines[split + 1]], [lines[split]]
@@ -116,6 +117,13 @@ def _with_column_numbers(lines: list[Line], split: int, box: _Frame) -> int:
     """What has no label and stands over the line that numbers the columns is no row of values."""
     unlabelled = takewhile(lambda line: line.x0 > box.x0 + 2.5 * line.size, lines[split:-1][:4])
     return next((end for end, line in enumerate(unlabelled, split + 1) if _numbers_columns(line)), split)
+
+
+def _is_like_next(line: Line, row: Line) -> bool:
+    """Whether a header's last line is the first row of results: it has as many decimals as the next, and no order."""
+    own, other = ([phrase.text for phrase in each.phrases] for each in (line, row))
+    is_measured = line.is_data and sum(len(text.partition(".")[2]) > 1 for text in own) > 1
+    return is_measured and is_row_like(own, other) and not _names_columns(line)
 
 
 def _is_title(line: Line, below: Line, box: _Frame, ruled: bool) -> bool:
@@ -404,7 +412,8 @@ def _next_header(lines: list[Line], ruled: list[bool], top: int, split: int, box
         is_under_name = len(lines[index - 1].phrases) == 1 and ruled[index - 1] and not _has_stub(line, box)
         if not again and (line.is_data or line.words + is_under_name < max(2, wordy + 1)):
             continue
-        repeated = again or sum(phrase.text in known for phrase in line.phrases) > 0.5 * len(line.phrases)
+        repeats = sum(phrase.text in known for phrase in line.phrases)
+        repeated = again or repeats > 0.5 * (len(line.phrases) - (repeats > 2))
         repeated = repeated or (line.phrases[0].text in corners and ruled[index + 1] and not often_ruled)
         following = next(i for i in data if i > index)
         opened = ruled[index] or (len(lines[index - 1].phrases) == 1 and ruled[index - 1])

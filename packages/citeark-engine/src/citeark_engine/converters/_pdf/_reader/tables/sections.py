@@ -137,16 +137,19 @@ def doubt_sections(rows: list[Row], titles: list[Label], own: dict[Row, Label], 
     ruled = {b for a, b in pairwise(rows) if rules_between(across, a, b)}
     first = {title: next((row for row in rows if row.y > title.y), None) for title in titles}
     plain_ones = [t for t, row in first.items() if row in own and row not in ruled and _is_set_like(t, own[row])]
+    plain_ones += [a for a, b in pairwise(titles) if first[a] is first[b] and _is_set_like(a, b)]
     # Such titles are beyond doubt only if they part the whole table. Otherwise each may be a row with no values.
-    is_parted = rows[0].sections and len(plain_ones) > len(titles) / 2
+    is_parted = rows[0].sections and len(set(plain_ones)) > len(titles) / 2
     unsure = {title.text for title in plain_ones if not is_parted}
     unsure |= {text for row in rows for text in row.sections if len(text) < 4 and not any(map(str.isalpha, text))}
     for sections, group in groupby(rows, key=lambda row: row.sections):
         is_past_rule = False
-        for above, row in pairwise([None, *group]):
+        above = None
+        for row in group:
             # A rule may end the section, unless it parts all rows or two groups of them.
-            is_next_group = above and len(row.labels) > 1 and _outer(row) != _outer(above)
-            is_past_rule |= bool(above and row in ruled and len(ruled) < 0.6 * len(rows) and not is_next_group)
+            if above and row in ruled and len(ruled) < 0.6 * len(rows):
+                is_past_rule |= len(row.labels) < 2 or _outer(row) == _outer(above)
+            above = row
             row.is_group_unsure |= bool(sections) and (is_past_rule or not unsure.isdisjoint(sections))
 
 
