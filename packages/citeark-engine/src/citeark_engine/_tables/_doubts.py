@@ -51,6 +51,13 @@ def _rows(table: TableContent) -> dict[int, tuple[str, ...]]:
     return {cell.position[0]: cell.row for cell in table.cells}
 
 
+def _column_texts(table: TableContent) -> dict[int, list[str]]:
+    texts = defaultdict(list)
+    for cell in table.cells:
+        texts[cell.position[1]].append(cell.text)
+    return texts
+
+
 def _is_fragment(text: str) -> bool:
     return (len(text) > 4 and is_unfinished(text.rstrip("+-–"))) or (
         text.count(")") > text.count("(") and ")" not in text[:4]
@@ -123,10 +130,8 @@ def _odd_labels(table: TableContent) -> Iterator[Cell]:
 
 def _under_missed_header(table: TableContent) -> Iterator[Cell]:
     """A row with different words in the columns of numbers may head the rows under it."""
-    texts, rows = defaultdict(list), defaultdict(list)
-    for cell in table.cells:
-        texts[cell.position[1]].append(cell.text)
-    numeric = {index for index, column in texts.items() if holds_numbers(column)}
+    rows = defaultdict(list)
+    numeric = {index for index, column in _column_texts(table).items() if holds_numbers(column)}
     for cell in table.cells:
         if cell.position[1] in numeric and not is_placeholder(cell.text):
             rows[cell.position[0]].append(cell.text)
@@ -140,9 +145,7 @@ def _names_columns(row: Sequence[str], width: int) -> bool:
 
 def _beside_other_names(table: TableContent) -> Iterator[Cell]:
     """A column of different names between columns of numbers may label a second table, set beside the first."""
-    texts = defaultdict(list)
-    for cell in table.cells:
-        texts[cell.position[1]].append(cell.text)
+    texts = _column_texts(table)
     numeric = [index for index, column in texts.items() if holds_numbers(column)]
     between = (index for index in texts if numeric and min(numeric) < index < max(numeric) and index not in numeric)
     first = min((index for index in between if _are_names(texts[index])), default=None)

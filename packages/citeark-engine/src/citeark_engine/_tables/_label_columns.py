@@ -18,6 +18,7 @@ from citeark_engine._tables._texts import (
     is_number,
     is_placeholder,
     is_plain_number,
+    starts_year,
 )
 
 TYPE_CHECKING = False  # Importing `typing` would be an eighth of that start.
@@ -38,7 +39,6 @@ if TYPE_CHECKING:
 
 _SPREAD = re.compile(r"±|\.\d+ ?\(\d+\.\d+\)").search
 _STARRED = re.compile(r"\.\d+ ?(?:\^\{)?[*∗]{2}").search
-_YEAR = re.compile(r"(?:19|20)\d\d\b").match
 _BAND = r"[<>≤≥] ?\d+|\d+ ?(?:[-–] ?\d+|\+)"
 _STEP = re.compile(r"([<>≤≥]?) ?(\d{1,9})(?: ?[-–] ?\d+|\+)?").fullmatch
 _UNITS = re.compile(r"units?|unidades?|einheit|unités?", re.I).fullmatch
@@ -88,7 +88,7 @@ def fewest_labels(labels: list[int], rows: Sequence[tuple[Sequence[str], Mapping
     first = int(len(labels) > 2 and not texts[labels[0]])  # A column may hold only sections' titles.
     second = texts[labels[first + 1]]
     stated = [text.rpartition("=")[2].strip() or text for text in second]  # As in `n = 3`.
-    is_name = not _is_longer(second, 20) and (not holds_numbers(stated) or all(map(_YEAR, second)))
+    is_name = not _is_longer(second, 20) and (not holds_numbers(stated) or all(map(starts_year, second)))
     has_second = holds_numbers(texts[labels[first]]) or is_name
     kept = labels[: max(counts.index(counts[-1]) + 1, first + 1 + has_second)]
     return [index for index in labels if index in kept or _holds_ticks(texts[index]) or _holds_metrics(texts[index])]

@@ -9,6 +9,8 @@ from itertools import pairwise
 
 UNDERLINED = {"<": "≤", ">": "≥", "+": "±"}
 """What authors mean by these signs when they underline them."""
+TALL_BRACKETS = "\u239b-\u23ad"
+"""The pieces in which a matrix's brackets are drawn, as a range for a pattern."""
 _SCRIPT = re.compile(r"[\^_]\{[^}]*\}")
 _STACK = r"(?<=[^\W\d]|\})(?!(?<=[Rr])\^\{2\})(\^\{[^{}]*\})(_\{[^{}]*\})"
 # A thin space also stands before a power of ten, and before a unit such as 1/s.
@@ -30,6 +32,7 @@ _MARKS = frozenset("✓✔✗✘✕√×xX•◦○●\ufffd-–—+")
 _PLAIN = re.compile(r"[-−–]?\d+(?:[.,]\d+)?(?: ?(?:%|[kKMB]))?").fullmatch
 _SUB_CAPTION = re.compile(r"\( ?[a-h] ?\)|[a-h]\) |Panel [A-H]\b").match
 _BIN = re.compile(r"[(\[]?([\d.]+)(?: ?[-–−] ?| to |, ?)([\d.]+)[)\]]?").fullmatch
+_YEAR = re.compile(r"(?:19|20)\d\d\b").match
 _BRACKETED = re.compile(r"\([^()]*\)\W*|\[[^][]*\]\W*").fullmatch
 
 
@@ -86,6 +89,10 @@ def are_bins(texts: list[str]) -> bool:
 
 def starts_number(text: str) -> bool:
     return bool(_NUMBER_START(text))
+
+
+def starts_year(text: str) -> bool:
+    return bool(_YEAR(text))
 
 
 def is_plain_number(text: str) -> bool:

@@ -5,21 +5,21 @@ from collections.abc import Iterator
 
 from citeark_engine._document import UNREADABLE
 from citeark_engine._numbers import PrintedNumber, read_numbers, regular
-from citeark_engine._tables._texts import with_decimals_whole
+from citeark_engine._tables._texts import TALL_BRACKETS, with_decimals_whole
 from citeark_engine._understand._sentences import sentence_spans
 from citeark_engine._understand._settings import leads_to_a_choice
 
-ONLY_NUMBERS = re.compile(rf"[-−–±%0-9.,;|()\[\]\s{UNREADABLE}\u239b-\u23ad]+")
+ONLY_NUMBERS = re.compile(rf"[-−–±%0-9.,;|()\[\]\s{UNREADABLE}{TALL_BRACKETS}]+")
 
 _TEX_LAYOUT = re.compile(
     r"\\(?:begin ?\{array\} ?|begin ?|end ?)\{[\w*|]+\}(?:\{[lcr| ]+\}|\[[lcr]\])?|\\\\(?: ?\[[0-9.]+[a-z]{2}\])?"
     r"|\\(?:left|right|q?quad|hline|[,;])|[&\n]|\\(?:tag|label)\{[^{}]*\}"
 )
 _TEX_SEPARATOR = re.compile(r"(?<=[0-9])(?:\\,|\{(,)\})(?=[0-9])")
-_NEXT_NAME = re.compile(r"(?<=[)\] \u239b-\u23ad])[,;]\s+[^\s\d]\S* *$")
+_NEXT_NAME = re.compile(rf"(?<=[)\] {TALL_BRACKETS}])[,;]\s+[^\s\d]\S* *$")
 _EQUATION_NUMBER = re.compile(r"(?<= )\((?:[A-Z]\.?)?[0-9]{1,3}(?:\.[0-9]+)?[a-z]?\)$")
 _LONE_UNREADABLE = re.compile(rf"(?<!\S){UNREADABLE}(?!\S)(?! \.?[0-9])")
-_TALL_BRACKET = re.compile("[\u239b-\u23ad]")
+_TALL_BRACKET = re.compile(f"[{TALL_BRACKETS}]")
 # Only a thin space, which `regular` makes a plain one, stands between thousands here.
 _BETWEEN_ENTRIES = re.compile(r"(?<=[0-9%])[ ;](?= *[-−–]?\.?[0-9])")
 _NAMES_COUNTS = re.compile(r"(?i)\b(?:confusion|contingency|count(?:s|ed)?|frequenc\w+|cross-?tab\w*|observed)\b")
@@ -35,13 +35,12 @@ def displayed_numbers(formula: str, lead_in: str, decimal_comma: bool) -> Iterat
     shown = _TEX_LAYOUT.sub(_blank, formula)
     if "\\end" in formula or _TALL_BRACKET.search(formula):  # After a lone value, a bracket holds its error.
         shown = _EQUATION_NUMBER.sub("", shown.rstrip())
-    sentence = "".join(lead_in[a:b] for a, b in sentence_spans(lead_in)[-1:])
     start = 0
     for index, side in enumerate(shown.split("=")):
         # Several may stand on one line, each after a comma and its name.
         entries = _NEXT_NAME.sub("", side)
         if (index or "=" not in shown) and ONLY_NUMBERS.fullmatch(entries):
-            yield from _entries(" " * start + entries, sentence, decimal_comma)
+            yield from _entries(" " * start + entries, lead_in, decimal_comma)
         start += len(side) + 1
 
 
@@ -49,12 +48,13 @@ def _blank(markup: re.Match[str]) -> str:
     return " " * len(markup[0])
 
 
-def _entries(text: str, sentence: str, decimal_comma: bool) -> Iterator[tuple[PrintedNumber, bool]]:
+def _entries(text: str, lead_in: str, decimal_comma: bool) -> Iterator[tuple[PrintedNumber, bool]]:
     text = _TALL_BRACKET.sub(" ", text)
     text, gaps = _BETWEEN_ENTRIES.subn(";", _LONE_UNREADABLE.sub(" ", text))
     numbers = read_numbers(regular(text), decimal_comma=decimal_comma, in_cell=False)
     # A fraction or a binomial coefficient has two numbers, and a list has commas.
     is_matrix = gaps > 1 and len(numbers) > 3
+    sentence = "".join(lead_in[a:b] for a, b in sentence_spans(lead_in)[-1:])
     names_counts = _NAMES_COUNTS.search(sentence) is not None
     if not all(number.is_integer for number in numbers):
         # Among estimates, a 0 or a 1 is there by definition.

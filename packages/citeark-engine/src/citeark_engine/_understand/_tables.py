@@ -124,16 +124,15 @@ def _measure(parts: TableParts, legend: Legend, decimal_comma: bool) -> list[Mea
 
 def _with_namesakes_doubted(measurements: list[Measurement]) -> list[Measurement]:
     """Different values under the same names have lost what told them apart. If most have, the rest may have too."""
-    values = defaultdict(set)
+    by_name = defaultdict(list)
     for measurement in measurements:
-        values[measurement.row, measurement.column].add(measurement.value)
-    if len(values) == len(measurements):
+        by_name[measurement.row, measurement.column].append(measurement)
+    if len(by_name) == len(measurements):
         return measurements
-    places = defaultdict(set)
-    for measurement in measurements:
-        places[measurement.row, measurement.column].add(measurement.position and measurement.position[0])
-    rows = {row for (row, column), found in values.items() if len(found) > 1 < len(places[row, column])}
-    alike = [m.row in rows or len(values[m.row, m.column]) > 1 for m in measurements]
+    clashes = {name: group for name, group in by_name.items() if len({m.value for m in group}) > 1}
+    # A clash between rows puts their labels in doubt in every column.
+    rows = {row for (row, _), group in clashes.items() if len({m.position and m.position[0] for m in group}) > 1}
+    alike = [m.row in rows or (m.row, m.column) in clashes for m in measurements]
     is_most = 2 * sum(alike) > len(alike)
     return [
         evolve(m, flags=(*m.flags, DOUBTFUL_HEADER_FLAG))

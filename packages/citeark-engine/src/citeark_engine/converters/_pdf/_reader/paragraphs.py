@@ -2,6 +2,8 @@
 
 import re
 
+from citeark_engine._tables._texts import TALL_BRACKETS
+
 from .prose import Body
 from .shapes import Rect, Run, Sheet, around, by_baseline, joined
 
@@ -9,7 +11,7 @@ _NUMBERED = re.compile(r"(\d{1,2}(?:\.\d{1,2}){0,3}|[A-H](?:\.\d{1,2})+|[IVX]+(?
 _BULLETS, _ITEM_NUMBER = "•◦▪●∙", re.compile(r"\[\d{1,3}\] ")
 _EQUATION_NUMBER = re.compile(r"\((?:[A-Z]\.?)?\d{1,3}(?:\.\d+)?[a-z]?\)$")
 _WORD = re.compile(r"(?<![\w{])[^\W\d_]{3,}(?![\w(])")
-_TALL_BRACKET = re.compile("[\u239b-\u23ad]")
+_TALL_BRACKET = re.compile(f"[{TALL_BRACKETS}]")
 _RELATIONS = frozenset("=≤≥<>∈∑∫≈∝←→")
 _SECTION = re.compile(r"abstract|references|bibliography|acknowledge?ments?|introduction|conclusions?|results", re.I)
 

@@ -3,7 +3,16 @@
 import re
 from itertools import pairwise, takewhile
 
-from citeark_engine._tables._texts import are_bins, bare, is_bracketed, is_number, is_placeholder, is_row_like, reads_on
+from citeark_engine._tables._texts import (
+    are_bins,
+    bare,
+    is_bracketed,
+    is_number,
+    is_placeholder,
+    is_row_like,
+    reads_on,
+    starts_year,
+)
 
 from ..shapes import Rect, Run, around, median
 from .cells import whole_rows
@@ -11,7 +20,6 @@ from .lines import Line, rules_between
 
 _SETTING = re.compile(r"[(<>≤≥]? ?(\d+(?:[.,]\d+)?)(?: ?[-–] ?[\d.,]+)?[^\d(±]*").fullmatch
 _MEASURE = re.compile(r"[-−]?[1-9]\d*\.\d[1-9]\d*%?").fullmatch
-_YEAR = re.compile(r"(?:19|20)\d\d\b").match
 _LETTERED = re.compile(r"panel \w|\(?[a-f]\)|[a-f][.:] [^a-z]", re.I).match
 _STATISTIC = re.compile(
     r"(?:\d\d ?% )?CI|S[DE]M?|[OHR]R|[dD][fF]|[SM]S|[Mm]e(?:di)?an|Estimate|[pPtzF](?:[- ][Vv]alue| ?\([\d, ]+\))?"
@@ -300,7 +308,7 @@ def _lists_values(lines: list[Line], breaks: list[int]) -> bool:
     measured = all(_MEASURE(phrase.text) for phrase in first.phrases[1:])
     is_row = (len(first.phrases) == 2 or measured) and first.is_data and not is_number(first.phrases[0].text)
     all_ruled = len(breaks) > max(2, 0.6 * len(lines))
-    return is_row and all_ruled and not _YEAR(value) and not first.phrases[-1].bold
+    return is_row and all_ruled and not starts_year(value) and not first.phrases[-1].bold
 
 
 def _repeats_itself(head: list[Line], band: list[Line]) -> bool:

@@ -11,6 +11,9 @@ from .drawn_order import rest_of_rows
 from .lines import Line, line_of
 from .stacks import rule_stacks
 
+_WIDEST_GAP = 2.6
+"""Between two lines of one table, in multiples of their size."""
+
 
 class Region(Rect):
     def __init__(self, box: Rect, runs: list[Run], lines: list[Line], *, ruled: bool) -> None:
@@ -209,7 +212,7 @@ class RegionFinder:
                 pending = []
             elif len(pending) > 4:
                 break
-            last, reach = line, 2.6
+            last, reach = line, _WIDEST_GAP
         return kept
 
     def _is_in_stub(self, line: Line, kept: list[Line]) -> bool:
@@ -300,7 +303,7 @@ class RegionFinder:
             seed = self._line(row)
             if not _has_cells(seed) or self._is_sentence(row, seed) or seed.x_overlap(lane) < seed.width - 8:
                 continue
-            below = self._follow(rows[index + 1 :], seed, lane, up=False, first_gap=2.6)
+            below = self._follow(rows[index + 1 :], seed, lane, up=False, first_gap=_WIDEST_GAP)
             lines = [seed, *below]
             for above in rows[floor:index][:-5:-1]:
                 line = self._line(above)
@@ -369,7 +372,7 @@ def _fills(line: Line, rows: list[Line]) -> bool:
 
 def _spacing(lines: list[Line]) -> float:
     """The usual room between two lines, in multiples of their size."""
-    return min(median(((below.y0 - above.y1) / below.size for above, below in pairwise(lines)), 0), 2.6)
+    return min(median(((below.y0 - above.y1) / below.size for above, below in pairwise(lines)), 0), _WIDEST_GAP)
 
 
 def _spans_header(line: Line, inside: list[Line], box: Rect, *, is_open: bool) -> bool:

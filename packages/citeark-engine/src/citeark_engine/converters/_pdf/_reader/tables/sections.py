@@ -114,10 +114,7 @@ def end_last_section(rows: list[Row], rules: list[Rect], spaced: list[Row]) -> N
     """Where rules or spaces only part sections, rows under one more, such as totals, are in none."""
     if not any(row.sections for row in rows):
         return
-    box = around(rows)
-    across = [rule for rule in rules if rule.x_overlap(box) > 0.85 * box.width]
-    ruled = [(a, b) for a, b in pairwise(rows) if rules_between(across, a, b)]
-    ruled = ruled or [(a, b) for a, b in pairwise(rows) if b in spaced]
+    ruled = _ruled_apart(rows, rules) or [(a, b) for a, b in pairwise(rows) if b in spaced]
     within = [b for a, b in ruled if a.sections == b.sections]
     if len(within) == 1 < len(ruled) and within[0] is ruled[-1][1] and within[0].sections == rows[-1].sections:
         rest = rows[rows.index(within[0]) :]
@@ -132,9 +129,7 @@ def doubt_sections(rows: list[Row], titles: list[Label], own: dict[Row, Label], 
     rows[-1].is_doubtful |= any(rows[-1].y < t.y and t.runs[0].order < rows[-1].start for t in titles)
     if not any(row.sections for row in rows):
         return
-    box = around(rows)
-    across = [rule for rule in rules if rule.x_overlap(box) > 0.85 * box.width]
-    ruled = {b for a, b in pairwise(rows) if rules_between(across, a, b)}
+    ruled = {below for _, below in _ruled_apart(rows, rules)}
     first = {title: next((row for row in rows if row.y > title.y), None) for title in titles}
     plain_ones = [t for t, row in first.items() if row in own and row not in ruled and _is_set_like(t, own[row])]
     plain_ones += [a for a, b in pairwise(titles) if first[a] is first[b] and _is_set_like(a, b)]
@@ -151,6 +146,13 @@ def doubt_sections(rows: list[Row], titles: list[Label], own: dict[Row, Label], 
                 is_past_rule |= len(row.labels) < 2 or _outer(row) == _outer(above)
             above = row
             row.is_group_unsure |= bool(sections) and (is_past_rule or not unsure.isdisjoint(sections))
+
+
+def _ruled_apart(rows: list[Row], rules: list[Rect]) -> list[tuple[Row, Row]]:
+    """The neighbours that have a rule across the table between them."""
+    box = around(rows)
+    across = [rule for rule in rules if rule.x_overlap(box) > 0.85 * box.width]
+    return [(a, b) for a, b in pairwise(rows) if rules_between(across, a, b)]
 
 
 def _outer(row: Row) -> str | None:
